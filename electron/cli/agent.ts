@@ -80,8 +80,10 @@ export function projectOf(folder: string): string {
 export function branchOf(project: string): string | undefined {
   try {
     let git = join(project, '.git')
+    const stats = statSync(git, { throwIfNoEntry: false })
+    if (!stats) return undefined
     // In a linked worktree it is a file that points to the folder.
-    if (statSync(git).isFile()) git = resolve(project, readFileSync(git, 'utf8').replace('gitdir:', '').trim())
+    if (stats.isFile()) git = resolve(project, readFileSync(git, 'utf8').replace('gitdir:', '').trim())
     const head = readFileSync(join(git, 'HEAD'), 'utf8').trim()
     return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7)
   } catch {

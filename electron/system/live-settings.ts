@@ -8,6 +8,8 @@ import { isInFile, readSettings, settingsPath, writeSettings } from './settings-
 export class LiveSettings extends Emitter<{ changed: [SettingsView] }> {
   #view: SettingsView
   #stamp: string
+  /** True from a look at the file until the host next waits for an event. */
+  #isChecked = false
   readonly #watcher: FSWatcher | undefined
 
   constructor(private readonly home: string) {
@@ -25,7 +27,11 @@ export class LiveSettings extends Emitter<{ changed: [SettingsView] }> {
 
   /** Looks at the file's stamp, so that a read just after an edit cannot beat the watcher. Not for every message. */
   get view(): SettingsView {
-    this.#refresh()
+    if (!this.#isChecked) {
+      this.#isChecked = true
+      process.nextTick(() => (this.#isChecked = false))
+      this.#refresh()
+    }
     return this.#view
   }
 
@@ -39,7 +45,8 @@ export class LiveSettings extends Emitter<{ changed: [SettingsView] }> {
 
   update(values: Record<string, unknown>): SettingsView {
     writeSettings(this.home, values)
-    return this.view
+    this.#refresh()
+    return this.#view
   }
 
   close(): void {
@@ -48,8 +55,8 @@ export class LiveSettings extends Emitter<{ changed: [SettingsView] }> {
 
   #readStamp(): string {
     try {
-      const { ino, size, mtimeNs } = statSync(settingsPath(this.home), { bigint: true })
-      return `${ino}:${size}:${mtimeNs}`
+      const stats = statSync(settingsPath(this.home), { bigint: true, throwIfNoEntry: false })
+      return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : ''
     } catch {
       return ''
     }

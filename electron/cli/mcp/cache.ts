@@ -7,7 +7,7 @@ import { inHome, resolveHome } from '../../system/home'
 const VERSION = 1
 const DAY_MS = 86_400_000
 
-/** One JSON file for each key, in a folder under `cache/` in the home. */
+/** One file for each key, in a folder under `cache/` in the home. */
 export class FileCache<Value> {
   readonly folder: string
 
@@ -36,12 +36,17 @@ export class FileCache<Value> {
   }
 
   set(key: string, value: Value): void {
-    this.#attempt(() => {
-      this.makeFolder()
-      const partial = join(this.folder, `${process.pid}.partial`)
-      writeFileSync(partial, JSON.stringify({ version: VERSION, value }), { mode: 0o600 })
-      renameSync(partial, this.#pathOf(key))
-    })
+    this.#write(this.#pathOf(key), JSON.stringify({ version: VERSION, value }))
+  }
+
+  /** For bytes that carry their own version. */
+  getBytes(key: string): Buffer | undefined {
+    return this.#attempt(() => readFileSync(this.#bytesPathOf(key)))
+  }
+
+  /** They are flushed to the disk first, since their reader may not notice what a power cut did to them. */
+  setBytes(key: string, bytes: Buffer): void {
+    this.#write(this.#bytesPathOf(key), bytes, true)
   }
 
   delete(key: string): void {
@@ -64,11 +69,25 @@ export class FileCache<Value> {
     return join(this.folder, this.fileOf(key))
   }
 
-  #attempt(change: () => void): void {
+  #bytesPathOf(key: string): string {
+    return this.#pathOf(key).replace(/json$/, 'bin')
+  }
+
+  #write(path: string, data: string | Buffer, flush = false): void {
+    this.#attempt(() => {
+      this.makeFolder()
+      const partial = join(this.folder, `${process.pid}.partial`)
+      writeFileSync(partial, data, { mode: 0o600, flush })
+      renameSync(partial, path)
+    })
+  }
+
+  #attempt<Result>(job: () => Result): Result | undefined {
     try {
-      change()
+      return job()
     } catch {
       // A full disk or a read-only home costs only the fact.
+      return undefined
     }
   }
 }

@@ -151,8 +151,8 @@ export class OwnerServer {
 
   /** A tab that the host has given to this owner reaches Playwright a moment later. */
   async awaitTabs(ids: string[]): Promise<void> {
-    const signal = AbortSignal.timeout(TAB_ARRIVAL_MS)
-    while (ids.some((id) => !this.#tab(id)) && !signal.aborted)
+    const deadline = performance.now() + TAB_ARRIVAL_MS
+    while (ids.some((id) => !this.#tab(id)) && performance.now() < deadline)
       await this.context.waitForEvent('page', { timeout: TAB_ARRIVAL_MS }).catch(ignore)
   }
 

@@ -8,6 +8,7 @@ import { outcomeOf, targetOf } from './call-words'
 import type { Subagent } from './caller'
 import { textResult, withNotes, type ToolResult } from './protocol'
 import type { ServerFacts } from './server-facts'
+import type { Preparation } from './server-main'
 import type { ServerHandle, ServerProcess } from './server-process'
 import type { SessionLease } from './session-lease'
 import { Steering } from './steering'
@@ -17,6 +18,7 @@ const PROGRESS_MS = 10_000
 const KEEP_WAITING = 'Do not work around this. Call the same tool again: the call waits until you may go on.'
 const PAGE_CHANGED =
   'Nothing was done: while this call waited, a person had your tab and went to another page. Take a new snapshot, and decide again.'
+const RENEWED = 'A cancelled call still ran, so the connection was renewed. Element refs are gone.'
 
 export interface OwnerDeps {
   servers: ServerProcess
@@ -83,7 +85,10 @@ export class Owner {
     public subagent: Subagent | undefined,
     private readonly deps: OwnerDeps,
   ) {
-    this.#server = deps.servers.newServer()
+    this.#server = deps.servers.newServer((wasRenewed) => {
+      this.#hasConnected = true
+      if (wasRenewed) this.#notes.add(RENEWED)
+    })
     this.#asker = new PersonAsker(() => lease.cdpUrl(this.subagent?.id))
     this.#steering = new Steering(lease, () => this.subagent?.id)
   }
@@ -138,13 +143,13 @@ export class Owner {
     const arrival = { at: performance.now(), pageChanges: this.#pageChanges, isReadOnly }
     const admitted = this.#admissions.then(() => this.#admit(call, arrival))
     this.#admissions = admitted.catch(ignore)
-    await admitted
+    const request = { name, input, isReadOnly, preparation: await admitted }
     let result: ToolResult | undefined
     let currentTab: string | undefined
     try {
       signal.throwIfAborted()
       const run = async (): Promise<ToolResult> => {
-        const outcome = await unlessCancelled(this.#server.call({ name, input, isReadOnly }, signal), signal)
+        const outcome = await unlessCancelled(this.#server.call(request, signal), signal)
         currentTab = outcome.currentTab
         return outcome.result
       }
@@ -167,7 +172,7 @@ export class Owner {
   }
 
   /** Resolves once the tool may run. From then on the host counts the call as running, until `#finish`. */
-  async #admit(call: ToolCall, arrival: { at: number; pageChanges: number; isReadOnly: boolean }): Promise<void> {
+  async #admit(call: ToolCall, arrival: { at: number; pageChanges: number; isReadOnly: boolean }): Promise<Preparation> {
     for (let hasWaited = false; ; hasWaited = true) {
       call.signal.throwIfAborted()
       const pageChanges = this.#pageChanges
@@ -176,7 +181,7 @@ export class Owner {
         // A call that waited, itself or behind another, was chosen for the page as it was.
         const isStale = (hasWaited ? this.#pageChanges : pageChanges) > arrival.pageChanges
         if (isStale && !arrival.isReadOnly) throw new Error(PAGE_CHANGED)
-        if (!started.wait) return await this.#prepareServer(started, call)
+        if (!started.wait) return await this.#prepare(started, call)
       } catch (error) {
         void this.#finish()
         throw error
@@ -232,7 +237,7 @@ export class Owner {
     return started
   }
 
-  async #prepareServer(started: Started, { cwd }: ToolCall): Promise<void> {
+  async #prepare(started: Started, { cwd }: ToolCall): Promise<Preparation> {
     const { run, inheritedTabs = [] } = started
     const { lease } = this
     const subagent = this.subagent?.id
@@ -249,10 +254,9 @@ export class Owner {
       currentTab,
       inheritedTabs,
     }
-    const { wasRenewed } = await this.#server.prepare(preparation)
-    this.#hasConnected = true
-    if (wasRenewed) this.#notes.add('A cancelled call still ran, so the connection was renewed. Element refs are gone.')
-    if (started.hasDelayedTabs) await lease.loadTabs(subagent)
+    // Saved tabs that wait for the server's options load once it is attached.
+    if (started.hasDelayedTabs) await this.#server.prepare(preparation).then(() => lease.loadTabs(subagent))
+    return preparation
   }
 
   async #finish(currentTab?: string, hasFailed = false): Promise<void> {

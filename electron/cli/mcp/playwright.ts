@@ -101,6 +101,12 @@ export function serverVersion(): string {
   return (createRequire(manifestPath())('./package.json') as { version: string }).version
 }
 
+/** The files that hold nearly all of Playwright's code. The second requires the first. */
+export function bundlePaths(): string[] {
+  const { resolve } = createRequire(manifestPath())
+  return ['utilsBundle', 'coreBundle'].map((name) => resolve(`playwright-core/lib/${name}`))
+}
+
 let loaded: Core | undefined
 
 /** The first call blocks for about half a second, and takes about 60 MB. */

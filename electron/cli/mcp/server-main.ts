@@ -3,9 +3,11 @@ import { join } from 'node:path'
 import { createBirpc } from 'birpc'
 import { messageOf } from '../../../shared/refusal'
 import { ignore } from '../../system/deadline'
+import { KeyedMutex } from '../../system/keyed-mutex'
 import { warn } from '../terminal'
+import { CodeCache } from './code-cache'
 import { OwnerServer } from './owner-server'
-import { loadPlaywright } from './playwright'
+import { bundlePaths, loadPlaywright } from './playwright'
 import type { Tool, ToolResult } from './protocol'
 import type { ServerFacts, ServerOptions } from './server-facts'
 import { ServerSetup } from './server-setup'
@@ -28,6 +30,7 @@ export interface ToolRequest {
   name: string
   input: object
   isReadOnly: boolean
+  preparation: Preparation
 }
 
 export interface ToolOutcome {
@@ -35,15 +38,19 @@ export interface ToolOutcome {
   currentTab: string | undefined
 }
 
-/** What this process tells `tabyard mcp`. `server` is the number that `prepare` was given. */
+/** What this process tells `tabyard mcp`. `server` is the number that it gave the owner's server. */
 export interface ServerEvents {
+  /** `wasRenewed` says that a cancelled call cost the connection before this one. */
+  connected(server: number, wasRenewed: boolean): void
   toolsChanged(server: number, tools: Tool[]): void
   disconnected(server: number): void
 }
 
 const options = JSON.parse(process.argv[2] ?? '') as ServerOptions
 const setup = new ServerSetup(options)
+const code = new CodeCache()
 const serversById = new Map<number, { server: OwnerServer; run: string }>()
+const preparing = new KeyedMutex()
 const abortersByCall = new Map<number, AbortController>()
 
 async function connect(id: number, { url, run, subagent, cwd, isRemote }: Preparation): Promise<OwnerServer> {
@@ -66,35 +73,41 @@ async function connect(id: number, { url, run, subagent, cwd, isRemote }: Prepar
   return server
 }
 
+/** Connects if need be, and selects the owner's tab. */
+async function prepare(id: number, preparation: Preparation): Promise<OwnerServer> {
+  const { run, currentTab, inheritedTabs } = preparation
+  const known = serversById.get(id)
+  const old = known?.run === run && known.server.isConnected ? known.server : undefined
+  const kept = (await old?.isFreeToAct()) ? old : undefined
+  if (!kept) await calls.close(id)
+  const server = kept ?? (await connect(id, preparation))
+  if (!kept) void parent.connected(id, old !== undefined)
+  if (!kept && currentTab) server.select(currentTab)
+  await server.returnToReloaded(currentTab)
+  // The server makes the first tab that it sees its current one, and the next navigation would replace that page.
+  await server.awaitTabs(inheritedTabs)
+  if (inheritedTabs.includes(server.currentTab ?? '')) server.select(currentTab)
+  return server
+}
+
+const prepareInTurn = (id: number, preparation: Preparation): Promise<OwnerServer> =>
+  preparing.run(String(id), () => prepare(id, preparation))
+
 const calls = {
   ping: ignore,
   facts: (): Promise<ServerFacts> => setup.findFacts(),
+  prepare: (id: number, preparation: Preparation): Promise<void> => prepareInTurn(id, preparation).then(ignore),
 
-  /** Connects if need be, and selects the owner's tab. `wasRenewed` says that a cancelled call cost the connection. */
-  async prepare(id: number, preparation: Preparation): Promise<{ wasRenewed: boolean }> {
-    const { run, currentTab, inheritedTabs } = preparation
-    const known = serversById.get(id)
-    const old = known?.run === run && known.server.isConnected ? known.server : undefined
-    const kept = (await old?.isFreeToAct()) ? old : undefined
-    if (!kept) await calls.close(id)
-    const server = kept ?? (await connect(id, preparation))
-    if (!kept && currentTab) server.select(currentTab)
-    await server.returnToReloaded(currentTab)
-    // The server makes the first tab that it sees its current one, and the next navigation would replace that page.
-    await server.awaitTabs(inheritedTabs)
-    if (inheritedTabs.includes(server.currentTab ?? '')) server.select(currentTab)
-    return { wasRenewed: old !== kept }
-  },
-
-  async call(id: number, call: number, { name, input, isReadOnly }: ToolRequest): Promise<ToolOutcome> {
-    const server = serversById.get(id)?.server
-    if (!server) throw new Error('The connection to the browser was closed, and this call did nothing. Call it again.')
+  async call(id: number, call: number, { name, input, isReadOnly, preparation }: ToolRequest): Promise<ToolOutcome> {
     const aborter = new AbortController()
     abortersByCall.set(call, aborter)
     try {
+      const server = await prepareInTurn(id, preparation)
+      aborter.signal.throwIfAborted()
       return { result: await server.call(name, input, aborter.signal, isReadOnly), currentTab: server.currentTab }
     } finally {
       abortersByCall.delete(call)
+      setImmediate(() => code.save())
     }
   },
 
@@ -114,7 +127,7 @@ export type ServerCalls = typeof calls
 const parent = createBirpc<ServerEvents, ServerCalls>(calls, {
   post: (message: object) => process.send?.(message, undefined, undefined, ignore),
   on: (receive) => process.on('message', receive),
-  eventNames: ['toolsChanged', 'disconnected'],
+  eventNames: ['connected', 'toolsChanged', 'disconnected'],
 })
 
 // Each owner's server listens for rejections, to report those of an agent's own code. Between servers none may crash us.
@@ -126,4 +139,5 @@ for (const end of ['disconnect', 'SIGINT', 'SIGTERM']) {
   })
 }
 // Playwright loads here while Chrome starts in the host.
+for (const path of bundlePaths()) code.preload(path)
 setup.config().catch(ignore)

@@ -21,9 +21,10 @@ interface Child {
   exited: Promise<void>
 }
 
-/** One owner's server. It connects in `prepare`, and does so again there after a `close`. */
+/** One owner's server. It connects at its first call, and again at the first after a `close`. */
 export interface ServerHandle {
-  prepare(preparation: Preparation): Promise<{ wasRenewed: boolean }>
+  /** Connects ahead of a call. */
+  prepare(preparation: Preparation): Promise<void>
   call(request: ToolRequest, signal: AbortSignal): Promise<ToolOutcome>
   /** Ends its videos and its connection. The tabs stay. */
   close(): Promise<void>
@@ -32,6 +33,7 @@ export interface ServerHandle {
 export class ServerProcess {
   /** The connected servers, each with the tools that its current page offers. */
   readonly #toolsByServer = new Map<number, Tool[]>()
+  readonly #listenersByServer = new Map<number, (wasRenewed: boolean) => void>()
   #child: Child | undefined
   #runningJobs = 0
   #lastId = 0
@@ -55,23 +57,23 @@ export class ServerProcess {
     return [...this.#toolsByServer.values()].flat()
   }
 
-  newServer(): ServerHandle {
+  newServer(onConnected: (wasRenewed: boolean) => void): ServerHandle {
     const id = ++this.#lastId
+    const run = <Result>(job: (calls: Child['calls']) => Promise<Result>): Promise<Result> => {
+      this.#listenersByServer.set(id, onConnected)
+      return this.#run(job)
+    }
     return {
-      prepare: (preparation) =>
-        this.#run(async (calls) => {
-          const prepared = await calls.prepare(id, preparation)
-          if (!this.#toolsByServer.has(id)) this.#toolsByServer.set(id, [])
-          return prepared
-        }),
+      prepare: (preparation) => run((calls) => calls.prepare(id, preparation)),
       call: (request, signal) =>
-        this.#run((calls) => {
+        run((calls) => {
           const call = ++this.#lastId
           const cancel = (): void => void calls.cancel(call).catch(ignore)
           signal.addEventListener('abort', cancel)
           return calls.call(id, call, request).finally(() => signal.removeEventListener('abort', cancel))
         }),
       close: async () => {
+        this.#listenersByServer.delete(id)
         if (this.#child) await this.#run((calls) => calls.close(id).finally(() => this.#forget(id)), 0).catch(ignore)
       },
     }
@@ -119,6 +121,10 @@ export class ServerProcess {
       serialization: 'advanced',
     })
     const events: ServerEvents = {
+      connected: (server, wasRenewed) => {
+        if (!this.#toolsByServer.has(server)) this.#toolsByServer.set(server, [])
+        this.#listenersByServer.get(server)?.(wasRenewed)
+      },
       toolsChanged: (server, tools) => {
         this.#toolsByServer.set(server, tools)
         this.onToolsChanged()
