@@ -221,6 +221,8 @@ export const leaseMessage = z.intersection(
       canWait: z.boolean().optional(),
       /** Tabs that this call reopens wait for `load-tabs`. See pool/pages/delayed-loads.ts. */
       delaysLoads: z.boolean().optional(),
+      /** The tool is about to open a tab if its owner has none. A Chrome that this call starts may open it meanwhile. */
+      needsTab: z.boolean().optional(),
     }),
     /** Answers with null as soon as the owner may act, or with a `Wait` after `ms`. */
     z.object({ type: z.literal('wait'), subagent: subagentId.optional(), ms: z.number().min(0).max(60_000) }),

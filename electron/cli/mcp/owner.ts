@@ -3,6 +3,7 @@ import type { Started, Wait } from '../../../shared/lease'
 import { messageOf } from '../../../shared/refusal'
 import { count } from '../../../shared/words'
 import { ignore } from '../../system/deadline'
+import { foregroundFromEnvironment } from '../../system/environment'
 import { ASK_PERSON, PersonAsker } from './ask-person'
 import { outcomeOf, targetOf } from './call-words'
 import type { Subagent } from './caller'
@@ -212,7 +213,8 @@ export class Owner {
     if (needsServer) this.deps.servers.warmUp()
     const delaysLoads = needsServer && this.deps.facts.setsUpPages
     const facts = { call: id, tool: name, target: targetOf(input), agent: program, subagent: this.subagent }
-    const started = await this.lease.start({ ...facts, delaysLoads })
+    const needsTab = name === 'browser_navigate' && !delaysLoads && !foregroundFromEnvironment()
+    const started = await this.lease.start({ ...facts, delaysLoads, needsTab })
     if (started.isQueued) return started
     this.#remote = started.remote
     const { run, reopened, warnings, subagent, takeOver, inheritedTabs = [] } = started

@@ -10,6 +10,7 @@ import { isOwner, tabsOf } from '../../state/owners'
 import { reasonToQueue } from '../../state/remote-sessions'
 import { asSavedTab } from '../../state/saved-tabs'
 import { until, type Change } from '../../state/store'
+import { ignore } from '../../system/deadline'
 import { asksFirst } from '../../watch/ask-first/entries'
 import type { Parts } from '../parts'
 
@@ -44,7 +45,7 @@ export class LeaseCalls {
     const starting = message.delaysLoads ? pool.delayedLoads.during(key, () => pool.start(key)) : pool.start(key)
     const queueWait = canWait && (await this.#queuesBefore(key, starting)) && this.#waitOf(owner)
     if (queueWait) return { run: '', reopened: null, warnings: [], isQueued: true, wait: queueWait }
-    const { run, isNew } = await starting.catch((error: unknown) => metrics.allocation(Promise.reject(error)))
+    const { run, browser, isNew } = await starting.catch((error: unknown) => metrics.allocation(Promise.reject(error)))
     // An MCP of release 0.1.0 that connected now would miss the person's tab, and carry on in another.
     const isHandedBack = (): boolean => !tabsOf(store.state, key).some((tab) => tab.isEarlierTakeOver)
     if (!canWait && !(await until(store, isHandedBack, settings.current.holdTimeoutMs)))
@@ -52,6 +53,9 @@ export class LeaseCalls {
     const wait = (canWait && this.#waitOf(owner)) || undefined
     if (tool && !wait)
       relay.emit('tool', owner, clip(tool, NAME_LENGTH), { call: message.call, target: message.target })
+    // Chrome builds the first window while the MCP's Playwright loads. If that fails, the tool opens a tab itself.
+    if (message.needsTab && isNew && !wait && run.mode === 'chrome' && tabsOf(store.state, owner).length === 0)
+      await browser.openTab({ url: 'about:blank', background: true }, owner).catch(ignore)
 
     const tabs = tabsOf(store.state, owner)
     const takeOver = this.#takeOversByOwner.get(owner)
