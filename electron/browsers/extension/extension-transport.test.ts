@@ -53,6 +53,25 @@ test('an extension that is silent past its pings goes, and its pending calls are
   expect(ws.terminate).toHaveBeenCalled()
 })
 
+test('a large result arrives whole, whether it is passed on to a client or read by the host', async () => {
+  const { tab, answer } = await start()
+  const result = { result: { value: `${'é'.repeat(100_000)}","sessionId":"OTHER"}` } }
+  const asked = tab.session.send('Runtime.evaluate', { expression: 'text' })
+  await answer(result)
+  expect(await asked).toEqual(result)
+
+  const session = await tab.openSession()
+  session.passThrough = vi.fn()
+  session.forward(7, 'Runtime.evaluate', { expression: 'text' })
+  await answer(result)
+  const [message] = session.passThrough.mock.lastCall
+  expect(message).toMatchObject({ id: 7, sessionId: session.id, body: { id: 7, result, sessionId: session.id } })
+
+  const read = new Promise((resolve) => link.request('command', { tab: 1, method: 'Runtime.evaluate' }, resolve))
+  await answer(result)
+  expect((await read).result).toEqual(result)
+})
+
 test("the tab is reset when its last agent leaves, and only the host's set-up is made again", async () => {
   const { tab, requests } = await start()
   await tab.session.send('Page.startScreencast', { quality: 50 })

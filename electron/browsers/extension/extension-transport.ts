@@ -30,7 +30,7 @@ export class ExtensionTransport implements Transport, SharedBrowser, Outlet, Sub
   readonly #reported = new WeakSet<SharedTab>()
   #isReporting = false
   #deliver: (chunks: Buffer[]) => void = ignore
-  #outbox: MessageBody[] = []
+  #outbox: Buffer[][] = []
 
   constructor(
     readonly link: Link,
@@ -58,8 +58,8 @@ export class ExtensionTransport implements Transport, SharedBrowser, Outlet, Sub
     const session = sessionId === undefined ? this.root : this.sessionsById.get(sessionId)
     // The host hears of the session's end, which settles all that it asked there.
     if (!session) return
-    const respond: Command['respond'] = ({ result, error }) =>
-      session.reply(id, { result, error: error && explained(method, error) })
+    const respond: Command['respond'] = (answer) =>
+      session.reply(id, answer.error ? { error: explained(method, answer.error) } : answer)
     try {
       this.#dispatch({ session, method, params, respond })
     } catch (error) {
@@ -72,9 +72,9 @@ export class ExtensionTransport implements Transport, SharedBrowser, Outlet, Sub
     this.link.close('Tabyard has disconnected from this browser.')
   }
 
-  write(message: MessageBody): void {
+  write(chunks: Buffer[]): void {
     // Never from within `send`, whose caller expects a browser's answer to take time.
-    if (this.#outbox.push(message) === 1) queueMicrotask(() => this.#flush())
+    if (this.#outbox.push(chunks) === 1) queueMicrotask(() => this.#flush())
   }
 
   join(): void {}
@@ -155,6 +155,6 @@ export class ExtensionTransport implements Transport, SharedBrowser, Outlet, Sub
   #flush(): void {
     const messages = this.#outbox
     this.#outbox = []
-    for (const message of messages) this.#deliver([Buffer.from(JSON.stringify(message))])
+    for (const chunks of messages) this.#deliver(chunks)
   }
 }

@@ -9,6 +9,8 @@ const GOING_AWAY = 1001
 const PROTOCOL_ERROR = 1002
 /** Counted in pings rather than in time, so that a laptop's sleep is not taken for silence. */
 const MISSED_PINGS = 3
+const LARGE_BYTES = 64 << 10
+const ANSWER_HEAD = /^\{"type":"answer","id":(\d+),"result":(?=\{)/
 
 export type LinkEvents = {
   [Message in ExtensionMessage as Message['type']]: [message: Message]
@@ -19,6 +21,21 @@ export function parseJson(data: Buffer): unknown {
     return JSON.parse(data.toString())
   } catch {
     return undefined
+  }
+}
+
+/** Null unless the message is a large answer. Parsing one and writing it out again would take longer than Chrome took. */
+function largeAnswer(data: Buffer): (Answer & { type: 'answer'; id: number }) | null {
+  const head = data.length < LARGE_BYTES ? null : ANSWER_HEAD.exec(data.toString('latin1', 0, 64))
+  if (!head) return null
+  const resultJson = data.subarray(head[0].length, -1)
+  return {
+    type: 'answer',
+    id: Number(head[1]),
+    resultJson,
+    get result() {
+      return parseJson(resultJson) as Answer['result']
+    },
   }
 }
 
@@ -87,7 +104,7 @@ export class Link extends Emitter<LinkEvents> {
   #receive(data: Buffer): void {
     if (this.closed) return
     this.#missed = 0
-    const message = extensionMessageSchema.safeParse(parseJson(data)).data
+    const message = largeAnswer(data) ?? extensionMessageSchema.safeParse(parseJson(data)).data
     if (!message) return this.close('The extension sent a message that this host cannot read.', PROTOCOL_ERROR)
     try {
       if (message.type !== 'answer') return this.emit(message.type, ...([message] as never))

@@ -4,6 +4,8 @@ import type { CdpErrorBody, MessageBody, Params } from '../message'
 
 export interface Answer {
   result?: Params
+  /** A large result as the extension sent it. Reading `result` then parses it, so whoever only passes it on does not. */
+  resultJson?: Buffer
   error?: CdpErrorBody
 }
 
@@ -32,7 +34,7 @@ export interface Subject {
 /** The host's end of all the sessions of one browser. */
 export interface Outlet {
   readonly sessionsById: Map<string, VirtualSession>
-  write(message: MessageBody): void
+  write(chunks: Buffer[]): void
 }
 
 export function newId(): string {
@@ -63,12 +65,14 @@ export class VirtualSession {
   }
 
   emit(method: string, params: object): void {
-    // In Chrome's order of keys, which `Message` reads without parsing.
-    if (!this.closed) this.outlet.write({ method, params: params as Params, sessionId: this.id })
+    this.#write({ method, params: params as Params })
   }
 
-  reply(id: number, { result = {}, error }: Answer): void {
-    if (!this.closed) this.outlet.write(error ? { id, error, sessionId: this.id } : { id, result, sessionId: this.id })
+  reply(id: number, answer: Answer): void {
+    const { error, resultJson } = answer
+    if (!resultJson) return this.#write(error ? { id, error } : { id, result: answer.result ?? {} })
+    const tail = this.id ? `,"sessionId":"${this.id}"}` : '}'
+    if (!this.closed) this.outlet.write([Buffer.from(`{"id":${id},"result":`), resultJson, Buffer.from(tail)])
   }
 
   attach(subject: Subject, { waitingForDebugger = false, isHost = this.isHost } = {}): VirtualSession {
@@ -88,5 +92,10 @@ export class VirtualSession {
     this.outlet.sessionsById.delete(this.id as string)
     this.parent?.emit('Target.detachedFromTarget', { sessionId: this.id, targetId: this.subject.info.targetId })
     this.subject.leave(this)
+  }
+
+  /** In Chrome's order of keys, which `Message` reads without parsing. */
+  #write(body: MessageBody): void {
+    if (!this.closed) this.outlet.write([Buffer.from(JSON.stringify({ ...body, sessionId: this.id }))])
   }
 }

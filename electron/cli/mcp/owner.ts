@@ -173,7 +173,10 @@ export class Owner {
   }
 
   /** Resolves once the tool may run. From then on the host counts the call as running, until `#finish`. */
-  async #admit(call: ToolCall, arrival: { at: number; pageChanges: number; isReadOnly: boolean }): Promise<Preparation> {
+  async #admit(
+    call: ToolCall,
+    arrival: { at: number; pageChanges: number; isReadOnly: boolean },
+  ): Promise<Preparation> {
     for (let hasWaited = false; ; hasWaited = true) {
       call.signal.throwIfAborted()
       const pageChanges = this.#pageChanges
