@@ -58,3 +58,11 @@ export function printRatio(measure, goal, values, baseline, unit = 'ms') {
 export function printValue(measure, goal, values, unit) {
   row(measure, `< ${goal} ${unit}`, spread(values, ` ${unit}`), median(values) < goal ? 'yes' : '**no**', '', '')
 }
+
+/** Each sample has a figure for each part. */
+export function printParts(measure, samples, baseline, unit = 'ms') {
+  for (const part of Object.keys(samples[0])) {
+    const medians = [samples, baseline].map((each) => median(each.map((sample) => sample[part])))
+    row(`… ${measure}: ${part}`, '', '', '', ...medians.map((value) => `${value.toFixed(1)} ${unit}`))
+  }
+}

@@ -1,5 +1,6 @@
 // `tabyard mcp` against bare @playwright/mcp with its own headless Chromium.
-// Where memory or CPU is compared, only one side runs at a time: PSS would split shared pages between the two.
+// Where memory is compared, only one side runs at a time: PSS would split shared pages between the two.
+import { mkdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -8,15 +9,18 @@ import { expect } from '@playwright/test'
 import { sandboxFlags } from '../../electron/browsers/chrome/flags'
 import { findChrome } from '../../electron/browsers/chrome/locate'
 import { CLI, cliEnv, startServe } from '../support/cli'
-import { interleave, median, printRatio, repeat, timed } from './compare'
-import { pssMb, totalCpuMs, withDescendants } from './processes'
+import { interleave, median, printParts, printRatio, repeat, timed } from './compare'
+import { cpuByKind, pssMb, totalCpuMs, withDescendants } from './processes'
+import { startBareRelay } from './rig'
 
 const STILL = '<h1>Orders</h1><button>Refresh</button>'
 const SPINNER = `<div style="width: 50px; height: 50px; background: red; animation: spin 1s linear infinite"></div>
 <style>@keyframes spin { to { rotate: 360deg } }</style>`
-/** Costs are read once the work of starting has died down. */
+const BARE = resolve('node_modules/@playwright/mcp/cli.js')
+/** Memory is read once the work of starting has died down. */
 const SETTLE_MS = 3000
-const CPU_MS = 5000
+/** Each Node process collects its garbage once in the half minute after its last work. A window holds one of the host's sweeps. */
+const CPU = { settleMs: 45_000, windowMs: 30_000 }
 const AFRESH = { warmsUp: false }
 
 async function startAgent(home, args) {
@@ -42,7 +46,7 @@ const startTabyard = (home, n = 0) => startAgent(home, [CLI, 'mcp', '--key', `be
 /** With a profile that lasts, as a session's does. */
 const startBare = (home, n = 0) =>
   startAgent(home, [
-    resolve('node_modules/@playwright/mcp/cli.js'),
+    BARE,
     ...['--headless', '--executable-path', findChrome({}), '--user-data-dir', join(home, `bare-${n}`)],
     ...sandboxFlags({}),
   ])
@@ -66,12 +70,22 @@ const everyProcess = (...roots) => withDescendants(roots.map(({ pid }) => pid))
 const settledMb = (...roots) => delay(SETTLE_MS).then(() => pssMb(everyProcess(...roots)))
 
 async function cpuPercent(...roots) {
-  await delay(SETTLE_MS)
   const pids = everyProcess(...roots)
   const before = totalCpuMs(pids)
-  const time = await timed(() => delay(CPU_MS))
+  const time = await timed(() => delay(CPU.windowMs))
   return ((totalCpuMs(pids) - before) / time) * 100
 }
+
+/** The median time of some snapshots, and the CPU that each takes. */
+async function snapshots(count, agent, ...others) {
+  let times
+  const cpu = await cpuByKind(everyProcess(agent, ...others), async () => {
+    times = await repeat(count, () => timed(agent.snapshot))
+  })
+  return { ms: median(times), cpu: Object.fromEntries(Object.entries(cpu).map(([kind, ms]) => [kind, ms / count])) }
+}
+
+const pick = (field, ...variants) => variants.map((samples) => samples.map((sample) => sample[field]))
 
 const until = (host, holds) =>
   expect.poll(async () => holds(await host.state()), { timeout: 60_000, intervals: [100] }).toBe(true)
@@ -112,22 +126,35 @@ export const mcpMeasures = {
 
   'mcp-call': ({ home, site }) =>
     withHost(home, {}, async (host) => {
-      const agents = [await startTabyard(home), await startBare(home)]
+      const cleanUps = []
+      const endpoint = await startBareRelay('forwarder.mjs', cleanUps)
+      const agents = [
+        await startTabyard(home),
+        await startBare(home),
+        await startAgent(home, [join(__dirname, 'stdio-forwarder.mjs'), BARE, '--cdp-endpoint', endpoint]),
+      ]
       for (const agent of agents) await agent.open(site.page(STILL))
-      const [ours, theirs] = agents.map((agent) => async () => median(await repeat(30, () => timed(agent.snapshot))))
-      const { tabyard, bare } = await interleave(15, { tabyard: ours, bare: theirs })
-      printRatio('a warm `browser_snapshot`', 1.05, tabyard, bare)
+      const { tabyard, bare, forwarded } = await interleave(15, {
+        tabyard: () => snapshots(30, agents[0], host),
+        bare: () => snapshots(30, agents[1]),
+        forwarded: () => snapshots(30, agents[2]),
+      })
+      printRatio('a warm `browser_snapshot`', 1.05, ...pick('ms', tabyard, bare))
+      printRatio('… against the bare server behind two bare forwarders', null, ...pick('ms', tabyard, forwarded))
+      printParts('CPU', ...pick('cpu', tabyard, bare))
 
       // Both calls follow the same pause, since any call after one is slower.
       const afterPause = (restAfterSeconds) => async () => {
         await host.control.request('PATCH', '/api/settings', { restAfterSeconds })
         await delay(1000)
         await until(host, ({ tabs }) => tabs[0].resting === restAfterSeconds > 0)
-        return timed(agents[0].snapshot)
+        return snapshots(1, agents[0], host)
       }
       const { resting, warm } = await interleave(15, { resting: afterPause(0.3), warm: afterPause(0) })
-      printRatio('a call that wakes a resting session, against a warm one', 1.3, resting, warm)
+      printRatio('a call that wakes a resting session, against a warm one', 1.3, ...pick('ms', resting, warm))
+      printParts('CPU', ...pick('cpu', resting, warm))
       await Promise.all(agents.map((agent) => agent.close()))
+      for (const cleanUp of cleanUps) await cleanUp()
     }),
 
   'mcp-wake': ({ home, site }) =>
@@ -151,21 +178,27 @@ export const mcpMeasures = {
 
   async 'mcp-cpu'({ home, site }) {
     const url = site.page(SPINNER)
-    const spin = (start, ...others) =>
+    const spin = (start, folder, ...others) =>
       withAgents(
         1,
-        () => start(home),
-        async ([agent]) => (await agent.open(url), cpuPercent(agent, ...others)),
+        () => start(folder),
+        async ([agent]) => {
+          await agent.open(url)
+          await delay(CPU.settleMs)
+          return repeat(3, () => cpuPercent(agent, ...others))
+        },
       )
-    const { awake, resting, bare } = await interleave(
-      3,
-      {
-        awake: () => withHost(home, {}, (host) => spin(startTabyard, host)),
-        resting: () => withHost(home, { restAfterSeconds: 0.5 }, (host) => spin(startTabyard, host)),
-        bare: () => spin(startBare),
-      },
-      AFRESH,
-    )
+    const inTabyard = (name, settings) => {
+      const folder = join(home, name)
+      mkdirSync(folder)
+      return withHost(folder, settings, (host) => spin(startTabyard, folder, host))
+    }
+    // All three run at once, which leaves most of two cores idle.
+    const [awake, resting, bare] = await Promise.all([
+      inTabyard('awake', {}),
+      inTabyard('resting', { restAfterSeconds: 0.5 }),
+      spin(startBare, home),
+    ])
     printRatio('CPU of an awake session on an animated page', 1.2, awake, bare, '%')
     printRatio('CPU of a resting session on that page', 0.05, resting, bare, '%')
   },

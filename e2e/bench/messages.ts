@@ -33,32 +33,38 @@ export const messageMeasures = {
     printRatio('… against the bare forwarder', null, tabyard, bare)
   },
 
-  async evaluate({ host, plain }) {
+  async evaluate({ host, plain, forwarder }) {
     for (const [name, { goal, newPage }] of Object.entries(LIBRARIES)) {
       const sampler = async (url) => {
         const page = await newPage(url)
         return () => smallCommands((expression) => timed(() => page.evaluate(expression)))
       }
-      const { tabyard, direct } = await interleave(11, {
+      const { tabyard, direct, bare } = await interleave(11, {
         tabyard: await sampler(host.cdp(name)),
         direct: await sampler(plain.ws),
+        bare: await sampler(await forwarder()),
       })
       printRatio(`${name}'s \`page.evaluate\``, goal, tabyard, direct)
+      printRatio('… against the bare forwarder', null, tabyard, bare)
     }
   },
 
-  async extension({ host, plain }) {
+  async extension({ host, plain, bareExtension }) {
     const person = await (await startPerson(host)).pair()
     const [ours, theirs] = await Promise.all([host.cdp('bench'), plain.ws].map(evaluator))
+    const client = await leanClient(await bareExtension())
+    const limit = (expression) => timed(() => client.send('Runtime.evaluate', { expression }))
     for (const [measure, goal, rounds, sample] of [
       ['a small command through the extension', 2.8, 11, smallCommands],
       ['a 20 MB result through the extension', 1.6, 7, largeResult],
     ]) {
-      const { tabyard, direct } = await interleave(rounds, {
+      const { tabyard, direct, bare } = await interleave(rounds, {
         tabyard: () => sample(ours),
         direct: () => sample(theirs),
+        bare: () => sample(limit),
       })
       printRatio(measure, goal, tabyard, direct)
+      printRatio('… against the bare extension', null, tabyard, bare)
     }
     await person.close()
   },

@@ -41,3 +41,17 @@ export function totalCpuMs(pids) {
   const fields = pids.map((pid) => read(`/proc/${pid}/stat`).split(') ').at(-1).split(' '))
   return sum(fields.map((stat) => (Number(stat[11] ?? 0) + Number(stat[12] ?? 0)) * 10))
 }
+
+const KINDS = { host: /cli\.js\0serve/, router: /cli\.js\0mcp/, Playwright: /mcp-server\.js|mcp\/cli\.js/, Chrome: /./ }
+
+/** The CPU time that these processes take during the work, by what each is. */
+export async function cpuByKind(pids, work) {
+  const before = pids.map(cpuMs)
+  await work()
+  const totals = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, 0]))
+  for (const [index, pid] of pids.entries()) {
+    const kind = Object.keys(KINDS).find((name) => KINDS[name].test(read(`/proc/${pid}/cmdline`)))
+    if (kind) totals[kind] += Math.max(0, cpuMs(pid) - before[index])
+  }
+  return totals
+}

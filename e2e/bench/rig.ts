@@ -37,19 +37,27 @@ export async function startScript(name, args) {
   return { line: String(line).trim(), stop: () => (child.stdin.end(), exited) }
 }
 
+/** Runs a script that starts a Chromium and relays to it, and gives its URL. */
+export async function startBareRelay(script, cleanUps, ...args) {
+  const profile = makeHome()
+  const { line, stop } = await startScript(script, [...args, findChrome({}), ...chromeArgs(profile)])
+  cleanUps.push(() => stop().then(() => removeHome(profile)))
+  return line
+}
+
 /** A real `tabyard serve` and a plain Chromium, both new for each measure. */
 export async function withRig(measure, settings) {
   const home = makeHome(settings)
   const [host, plain, site] = await Promise.all([startServe(home), startPlainChrome(), startSite()])
   const cleanUps = [() => removeHome(home), () => host.stop(), () => plain.close(), () => site.close()]
-  const forwarder = async () => {
-    const profile = makeHome()
-    const { line, stop } = await startScript('forwarder.mjs', [findChrome({}), ...chromeArgs(profile)])
-    cleanUps.push(() => stop().then(() => removeHome(profile)))
-    return line
+  const forwarder = () => startBareRelay('forwarder.mjs', cleanUps)
+  const bareExtension = () => {
+    const folder = makeHome()
+    cleanUps.push(() => removeHome(folder))
+    return startBareRelay('bare-extension.mjs', cleanUps, folder)
   }
   try {
-    await measure({ home, host, plain, site, forwarder })
+    await measure({ home, host, plain, site, forwarder, bareExtension })
   } finally {
     for (const cleanUp of cleanUps.reverse()) await cleanUp()
   }
