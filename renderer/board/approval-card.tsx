@@ -12,6 +12,7 @@ import { useHost } from '../host/host-state'
 import { useDraft } from '../state/drafts'
 import { viewTab } from '../state/view'
 import { LivePicture } from '../stream/live-picture'
+import { NoteInput } from './note-input'
 
 /** Marks a part of the picture that fills its parent. */
 export function Outline({ box: { x, y, width, height } }: { box: Box }): ReactNode {
@@ -35,13 +36,7 @@ export function ApprovalAnswer({ approval: { id, owner, site, entries } }: { app
     })
   return (
     <div className="row approval-answer">
-      <input
-        aria-label="Note for the agent"
-        placeholder="Note for the agent (optional)"
-        maxLength={4000}
-        value={note}
-        onChange={(event) => setNote(event.target.value)}
-      />
+      <NoteInput value={note} onChange={setNote} />
       <span className="row">
         <Button onClick={answer({ allow: false })}>Deny</Button>
         {owner !== null && (

@@ -9,6 +9,7 @@ import { Button, firstClickOnly } from '../controls/button'
 import { post } from '../host/api'
 import { adoptDraft, useDraft } from '../state/drafts'
 import { toast } from '../state/toasts'
+import { NoteInput } from './note-input'
 
 interface HelpAnswerProps {
   tab: TabView
@@ -43,14 +44,7 @@ export function HelpAnswer({ tab, id, onAnswer }: HelpAnswerProps): ReactNode {
   }
   return (
     <div className="row help-answer">
-      <input
-        aria-label="Note for the agent"
-        placeholder="Note for the agent (optional)"
-        maxLength={4000}
-        value={note}
-        onChange={(event) => setNote(event.target.value)}
-        onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && answer('done')}
-      />
+      <NoteInput value={note} onChange={setNote} onEnter={() => answer('done')} />
       <Button onClick={firstClickOnly(() => answer('declined'))}>Decline</Button>
       <Button
         icon={Check}
