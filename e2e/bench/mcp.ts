@@ -10,7 +10,7 @@ import { sandboxFlags } from '../../electron/browsers/chrome/flags'
 import { findChrome } from '../../electron/browsers/chrome/locate'
 import { CLI, cliEnv, startServe } from '../support/cli'
 import { interleave, median, printParts, printRatio, repeat, timed } from './compare'
-import { cpuByKind, pssMb, totalCpuMs, withDescendants } from './processes'
+import { byKind, cpuByKind, pssMb, totalCpuMs, withDescendants } from './processes'
 import { startBareRelay } from './rig'
 
 const STILL = '<h1>Orders</h1><button>Refresh</button>'
@@ -259,7 +259,8 @@ export const mcpMeasures = {
         () => start(home),
         async ([agent]) => {
           await repeat(2000, (n) => (n % 50 === 0 ? agent.open(url) : agent.snapshot()))
-          return settledMb(agent, ...others)
+          const mb = await settledMb(agent, ...others)
+          return { mb, parts: byKind(everyProcess(agent, ...others), (pid) => pssMb([pid])) }
         },
       )
     const { tabyard, bare } = await interleave(
@@ -270,6 +271,7 @@ export const mcpMeasures = {
       },
       AFRESH,
     )
-    printRatio('memory after 2,000 calls', 1.1, tabyard, bare, 'MB')
+    printRatio('memory after 2,000 calls', 1.1, ...pick('mb', tabyard, bare), 'MB')
+    printParts('memory', ...pick('parts', tabyard, bare), 'MB')
   },
 }

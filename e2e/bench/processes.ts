@@ -44,14 +44,19 @@ export function totalCpuMs(pids) {
 
 const KINDS = { host: /cli\.js\0serve/, router: /cli\.js\0mcp/, Playwright: /mcp-server\.js|mcp\/cli\.js/, Chrome: /./ }
 
-/** The CPU time that these processes take during the work, by what each is. */
-export async function cpuByKind(pids, work) {
-  const before = pids.map(cpuMs)
-  await work()
+/** The sum of a measure over these processes, by what each is. */
+export function byKind(pids, measure) {
   const totals = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, 0]))
   for (const [index, pid] of pids.entries()) {
     const kind = Object.keys(KINDS).find((name) => KINDS[name].test(read(`/proc/${pid}/cmdline`)))
-    if (kind) totals[kind] += Math.max(0, cpuMs(pid) - before[index])
+    if (kind) totals[kind] += measure(pid, index)
   }
   return totals
+}
+
+/** The CPU time that these processes take during the work. */
+export async function cpuByKind(pids, work) {
+  const before = pids.map(cpuMs)
+  await work()
+  return byKind(pids, (pid, index) => Math.max(0, cpuMs(pid) - before[index]))
 }
