@@ -27,8 +27,8 @@ export function cliEnv(home, env = {}) {
 }
 
 /** `output` grows as it runs; `ended` gives `{ code, signal, stdout, stderr }`. `prefix` is a command to run it under. */
-export function spawnCli(home, args, { env = {}, cwd = undefined, input = undefined, prefix = [] } = {}) {
-  const [command, ...rest] = [...prefix, process.execPath, CLI, ...args]
+export function spawnCli(home, args, { env = {}, cwd = undefined, input = undefined, prefix = [], cli = CLI } = {}) {
+  const [command, ...rest] = [...prefix, process.execPath, cli, ...args]
   const child = spawn(command, rest, { env: cliEnv(home, env), cwd })
   child.stdin.end(input)
   const output = { stdout: '', stderr: '' }
