@@ -1,6 +1,7 @@
 // Playwright runs in a child of `tabyard mcp`, because only the end of a process gives all its memory back.
 import { fork, type ChildProcess } from 'node:child_process'
 import { join } from 'node:path'
+import { execArgv } from 'node:process'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import { ignore, settlesWithin } from '../../system/deadline'
 import { packageRoot } from '../../system/package'
@@ -14,6 +15,8 @@ const LINGER_MS = 10_000
 const PING_MS = 1000
 /** How long a child has to finish its videos. */
 const EXIT_MS = 10_000
+/** V8 would let the young generation grow to 32 MB, which a tool call's little garbage does not need. */
+const SMALL_HEAP = '--max-semi-space-size=4'
 
 interface Child {
   process: ChildProcess
@@ -115,6 +118,7 @@ export class ServerProcess {
 
   #start(): Child {
     const process = fork(join(packageRoot, 'out', 'main', 'mcp-server.js'), [JSON.stringify(this.options)], {
+      execArgv: [...execArgv, SMALL_HEAP],
       // Stdout is for MCP alone, so what an `--init-page` script prints goes to stderr.
       stdio: ['ignore', 2, 2, 'ipc'],
       // Carries errors, which JSON does not.
