@@ -24,6 +24,8 @@ async function main(args) {
   if (unknown) throw new Error(`There is no measure "${unknown}". They are: ${Object.keys(measures).join(', ')}.`)
   if (process.platform !== 'linux')
     throw new Error("The benchmark reads processes' costs from /proc, so it needs Linux.")
+  // Node reads that whole file as it starts, which would add the same 40 ms to both sides of each start.
+  delete process.env.NODE_EXTRA_CA_CERTS
   printHeader()
   for (const name of names.length > 0 ? names : Object.keys(measures))
     await (name in mcpMeasures ? withBareRig : withRig)(measures[name], settings)
