@@ -249,7 +249,7 @@ export async function signInEveryWay({ dashboard, yard, site }, { headless }) {
       html(response, 200, { 'content-disposition': `attachment; filename=${name}` }, 'codes'),
     )
     await go(`${site.url}/codes`)
-    await expect(dashboard.getByText(`Downloaded ${name}`)).toBeVisible()
+    await expect(dashboard.getByRole('status').getByText(`Downloaded ${name}`)).toBeVisible()
     try {
       // The app's window would ask where to save it, in a dialog that a test cannot answer.
       await dashboard.evaluate(
