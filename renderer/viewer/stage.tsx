@@ -38,7 +38,8 @@ export function Stage({ tab, input, sink, address }: StageProps): ReactNode {
   }, [ready, send, sink, address])
 
   useEffect(() => {
-    if (ready && !interrupted) sink.current?.focus()
+    // A prompt can end while the person types an address or a note, and the rest of that must not go to the page.
+    if (ready && !interrupted && !document.activeElement?.matches('input, textarea')) sink.current?.focus()
   }, [ready, interrupted, sink])
 
   const offerControl = (target: EventTarget): void => {
