@@ -239,6 +239,8 @@ export class BrowserTab extends Emitter<TabEvents> {
   }
 
   #learnFrame(frame: string): void {
+    // An answer that arrives together with the tab's end is handled after it.
+    if (this.tabSession.closed) return
     this.#frames.add(frame)
     this.browser.tabsByFrame.set(frame, this)
   }
