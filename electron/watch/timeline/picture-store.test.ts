@@ -8,7 +8,7 @@ let folder
 beforeEach(() => void (folder = mkdtempSync(join(tmpdir(), 'tabyard-pictures-'))))
 afterEach(() => rmSync(folder, { recursive: true }))
 
-const BOUNDS = { ageMs: 60_000, bytes: 250 }
+const BOUNDS = { ageMs: 60_000, bytes: 250, count: 100 }
 const save = (store, owner, id) => store.save(owner, { id, width: 8, height: 6 }, Buffer.alloc(100))
 const onDisk = () =>
   readdirSync(folder, { recursive: true })
@@ -26,6 +26,12 @@ test('the oldest pictures make room, also after a restart, and none outlasts its
   expect(second.find('d', Date.now() + 61_000)).toBeUndefined()
   await second.prune(Date.now() + 61_000)
   expect(onDisk()).toEqual([])
+})
+
+test('small pictures are bounded by their number', async () => {
+  const store = new PictureStore(folder, { ...BOUNDS, bytes: Infinity, count: 3 })
+  for (const id of ['a', 'b', 'c', 'd']) await save(store, 'ann', id)
+  expect([onDisk(), store.find('a')]).toEqual([['b', 'c', 'd'], undefined])
 })
 
 test("a session's pictures go with it: its subagents' too, and one that is still being saved", async () => {

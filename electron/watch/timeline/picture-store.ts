@@ -6,7 +6,8 @@ import type { PictureView } from '../../../shared/watch'
 import { ignore } from '../../system/deadline'
 import { ARCHIVE_BOUNDS } from './archive'
 
-export const PICTURE_BOUNDS = { ageMs: ARCHIVE_BOUNDS.ageMs, bytes: 128 << 20 }
+/** `count` bounds the index in memory, which the size alone does not where pages are plain. */
+export const PICTURE_BOUNDS = { ageMs: ARCHIVE_BOUNDS.ageMs, bytes: 128 << 20, count: 10_000 }
 
 /** A JPEG has no place for a version, so its folder's name carries it. */
 const FORMAT = 'v1'
@@ -70,14 +71,15 @@ export class PictureStore {
     })
   }
 
-  /** Deletes the pictures that are too old, and the oldest of those over the size limit. */
+  /** Deletes the pictures that are too old, and the oldest of those over a limit. */
   prune(now = Date.now()): Promise<void> {
     return this.#inTurn(() => this.#prune(now))
   }
 
   async #prune(now: number): Promise<void> {
     for (const stored of this.#picturesById.values()) {
-      if (this.#bytes <= this.bounds.bytes && now - stored.at < this.bounds.ageMs) return
+      const fits = this.#bytes <= this.bounds.bytes && this.#picturesById.size <= this.bounds.count
+      if (fits && now - stored.at < this.bounds.ageMs) return
       this.#forget(stored)
       await rm(stored.path, { force: true })
     }
