@@ -2,6 +2,7 @@
 import { deepStrictEqual, ok, strictEqual } from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
+import { getHeapCodeStatistics } from 'node:v8'
 import { expect } from '@playwright/test'
 import { coloredPage, COLORS, watchTab } from '../support/frames'
 import { startSite } from '../support/site'
@@ -75,7 +76,10 @@ async function takeStock(yard, site) {
     mappings: browser.targetsById.size + browser.tabsByFrame.size,
     stateRows: Object.values(store.state).reduce((sum, table) => sum + (table.size ?? 0), 0),
   }
-  return { counts, heapMb: process.memoryUsage().heapUsed / 2 ** 20 }
+  // V8 goes on optimising for thousands of cycles, and keeps that code on the heap. It is no leak, so it is counted apart.
+  const code = getHeapCodeStatistics()
+  const codeMb = (code.code_and_metadata_size + code.bytecode_and_metadata_size) / 2 ** 20
+  return { counts, codeMb, heapMb: process.memoryUsage().heapUsed / 2 ** 20 - codeMb }
 }
 
 async function main(cycles, chrome) {
@@ -99,10 +103,8 @@ async function main(cycles, chrome) {
     const before = await takeStock(yard, site)
     await runUpTo(WARM_UP_CYCLES + cycles)
     const after = await takeStock(yard, site)
-    console.table({
-      before: { ...before.counts, heapMb: +before.heapMb.toFixed(1) },
-      after: { ...after.counts, heapMb: +after.heapMb.toFixed(1) },
-    })
+    const row = ({ counts, heapMb, codeMb }) => ({ ...counts, heapMb: +heapMb.toFixed(1), codeMb: +codeMb.toFixed(1) })
+    console.table({ before: row(before), after: row(after) })
     for (const [name, count] of Object.entries(after.counts))
       ok(count <= before.counts[name], `There are more ${name}.`)
     ok(after.heapMb < before.heapMb + HEAP_SLACK_MB, 'The heap has grown.')
