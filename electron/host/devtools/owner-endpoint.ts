@@ -60,8 +60,9 @@ export class OwnerEndpoint {
   /** `socketUrl` is the browser's, and pages' sockets are under `base`. */
   discovery(socketUrl: string, base: string): Discoverable {
     const { store, pool, leases } = this.parts
+    // A launch is covered by the lease of its `tabyard run`, and must leave none behind.
     const leased = <Result>(job: () => Promise<Result>): Promise<Result> =>
-      leases.during(this.#key, 'a client', job, DISCOVERY_MS)
+      this.options.launch ? job() : leases.during(this.#key, 'a client', job, DISCOVERY_MS)
     return {
       version: () => leased(async () => ({ browser: (await pool.start(this.#key)).browser, socketUrl })),
       pageUrl: (tab) => `${base}/devtools/page/${tab}`,
