@@ -1,12 +1,25 @@
 // Each kind of sign-in, finished in the real dashboard.
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { homedir } from 'node:os'
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
+import { playwrightFolder } from '../../electron/browsers/chrome/locate'
 import { connectTo } from '../sessions/accounts'
 import { button, clickPicture, expectControl, liveView, tile } from './board'
-import { expect, test } from './fixtures'
+import { expect, test as base } from './fixtures'
+
+/** The person's home folder, where their downloads go, is the test's home. */
+export const test = base.extend({
+  home: async ({ home }, use) => {
+    // Chrome may have been downloaded into the real home folder.
+    const changed = { HOME: home, USERPROFILE: home, PLAYWRIGHT_BROWSERS_PATH: playwrightFolder(process.env) }
+    const before = { ...process.env }
+    Object.assign(process.env, changed)
+    await use(home)
+    for (const name of Object.keys(changed)) delete process.env[name]
+    Object.assign(process.env, before)
+  },
+})
 
 const PASSWORD = 's3cret-pw'
 const BASIC = `Basic ${btoa(`ann:${PASSWORD}`)}`
@@ -249,29 +262,26 @@ export async function signInEveryWay({ dashboard, yard, site }, { headless }) {
   })
 
   await test.step('a finished download is linked', async () => {
-    const name = `${basename(yard.home)}.txt`
+    const name = 'codes.txt'
     site.route('/codes', (_, response) =>
       html(response, 200, { 'content-disposition': `attachment; filename=${name}` }, 'codes'),
     )
     await go(`${site.url}/codes`)
     await expect(dashboard.getByRole('status').getByText(`Downloaded ${name}`)).toBeVisible()
-    try {
-      // The app's window would ask where to save it, in a dialog that a test cannot answer.
-      await dashboard.evaluate(
-        () =>
-          (HTMLAnchorElement.prototype.click = function () {
-            window.saved = this.download
-          }),
-      )
-      const fetched = dashboard.waitForResponse(/api\/downloads/)
-      await button(dashboard, 'Save a copy').click()
-      const link = new URL((await fetched).url()).pathname
-      await expect.poll(() => dashboard.evaluate('window.saved')).toBe(name)
-      const response = await fetch(yard.url + link, { headers: { authorization: `Bearer ${yard.token}` } })
-      expect([await response.text(), (await fetch(yard.url + link)).status]).toEqual(['codes', 401])
-    } finally {
-      rmSync(join(homedir(), 'Downloads', name))
-    }
+    expect(readFileSync(join(yard.home, 'Downloads', name), 'utf8')).toBe('codes')
+    // The app's window would ask where to save it, in a dialog that a test cannot answer.
+    await dashboard.evaluate(
+      () =>
+        (HTMLAnchorElement.prototype.click = function () {
+          window.saved = this.download
+        }),
+    )
+    const fetched = dashboard.waitForResponse(/api\/downloads/)
+    await button(dashboard, 'Save a copy').click()
+    const link = new URL((await fetched).url()).pathname
+    await expect.poll(() => dashboard.evaluate('window.saved')).toBe(name)
+    const response = await fetch(yard.url + link, { headers: { authorization: `Bearer ${yard.token}` } })
+    expect([await response.text(), (await fetch(yard.url + link)).status]).toEqual(['codes', 401])
   })
 
   expect(await recordsOf(yard)).not.toMatch(new RegExp(`${PASSWORD}|${BASIC.slice(6, 20)}|backup-`))

@@ -77,7 +77,7 @@ function installed(channel: Channel, env: NodeJS.ProcessEnv): string[] {
   return linux.flatMap((name) => onPath(name, env))
 }
 
-function playwrightFolder(env: NodeJS.ProcessEnv): string {
+export function playwrightFolder(env: NodeJS.ProcessEnv): string {
   if (env.PLAYWRIGHT_BROWSERS_PATH) return env.PLAYWRIGHT_BROWSERS_PATH
   if (process.platform === 'darwin') return join(homedir(), 'Library/Caches/ms-playwright')
   const cache = process.platform === 'win32' ? env.LOCALAPPDATA : env.XDG_CACHE_HOME
