@@ -6,6 +6,7 @@ import type { PairingView } from './pairings'
 import type { RemoteView } from './remotes'
 import type { SessionView } from './sessions'
 import type { Approval, MessageView } from './steering'
+import type { Wait } from './waits'
 import type { BrowserUsage, TabActivity } from './watch'
 
 export * from './literals'
@@ -94,6 +95,8 @@ export interface TabView extends TabActivity {
   controlMode: 'agent' | 'person'
   openedBy: 'agent' | 'person'
   openedAt: number
+  /** The id that it had before its session was stopped. */
+  earlierId?: string
   /** The tab whose page opened this one. */
   opener: string | null
   /** True for a tab that can be watched but not assigned or taken over. */
@@ -104,6 +107,10 @@ export interface TabView extends TabActivity {
   laterHelp: HelpRequest[]
   /** The sites that the person signed in to in a take-over, until that login is shared or the offer is dismissed. */
   loginOffer: string[] | null
+  /** Set while its page comes from the server of another worktree of its session's repository. */
+  servedFrom: { worktree: string; branch: string } | null
+  /** How many pages it has loaded, reloads included. */
+  loads: number
   /** The handoff by which its owner got it; `from` is null if the tab was unclaimed. */
   handoff: { from: string | null; at: number } | null
   /** What `POST /api/tabs/<id>/undo` would reverse. */
@@ -129,6 +136,8 @@ export interface Snapshot {
   remotes: RemoteView[]
   notices: Notice[]
   approvals: Approval[]
+  /** All that waits for the person, oldest first. */
+  waits: Wait[]
   messages: MessageView[]
   /** Set by `POST /api/pause-all`, cleared by `POST /api/resume-all`. */
   allPaused: boolean

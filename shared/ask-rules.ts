@@ -1,4 +1,5 @@
 // The "Ask first" lists of a site rule: how their entries may be written, and what they match.
+import { matchesGlob } from './glob'
 
 export const ASK_LISTS = ['askBeforeClick', 'askBeforeRequest', 'alwaysAllow'] as const
 export type AskList = (typeof ASK_LISTS)[number]
@@ -54,20 +55,6 @@ export function hasWords(name: string, words: string): boolean {
   return false
 }
 
-/** Not a regular expression, which a long address could make backtrack for minutes. */
-function matchesGlob(glob: string, text: string): boolean {
-  const [first = '', ...middle] = glob.split('*')
-  const last = middle.pop()
-  if (last === undefined) return text === first
-  let end = first.length
-  for (const part of middle) {
-    const at = text.indexOf(part, end)
-    if (at < 0) return false
-    end = at + part.length
-  }
-  return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= end
-}
-
 /** A pattern may leave out the subdomain, the port, the query or the whole path. */
 export function matchesRequest(entry: string, method: string, url: URL): boolean {
   const pattern = parseRequestPattern(entry)
@@ -78,6 +65,8 @@ export function matchesRequest(entry: string, method: string, url: URL): boolean
   const names = labels.map((_, index) => labels.slice(index).join('.'))
   const hosts = names.flatMap((name) => [name, `${name}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`])
   const paths = ['', url.pathname, url.pathname + url.search].map((path) => path.toLowerCase())
-  const glob = pattern.address.replace(/[^ -~]+/gu, (text) => new URLSearchParams({ '': text }).toString().slice(1))
-  return hosts.some((host) => paths.some((path) => matchesGlob(glob.toLowerCase(), host + path)))
+  const encoded = pattern.address.replace(/[^ -~]+/gu, (text) => new URLSearchParams({ '': text }).toString().slice(1))
+  // Here `?` starts a query, and is no wildcard.
+  const glob = encoded.toLowerCase().replace(/[?\\]/g, '\\$&')
+  return hosts.some((host) => paths.some((path) => matchesGlob(glob, host + path)))
 }

@@ -11,6 +11,7 @@ export const EMPTY_SNAPSHOT: Snapshot = {
   remotes: [],
   notices: [],
   approvals: [],
+  waits: [],
   messages: [],
   allPaused: false,
 }

@@ -8,5 +8,5 @@ export const DEFAULT_CONTEXT = 'default'
 export const SUBPROTOCOL = 'tabyard'
 export const TOKEN_SUBPROTOCOL = 'tabyard.token.'
 
-/** What `tabyard install` and the dashboard offer. Both settings are off until chosen. */
-export const SUGGESTED_IDLE_SETTINGS = { restAfterSeconds: 60, parkAfterMinutes: 30 }
+/** What `tabyard install` and the dashboard offer. Parking is off until chosen. */
+export const SUGGESTED_PARK_MINUTES = 30

@@ -2,7 +2,6 @@
 import { clip, count } from './words'
 
 export const TAB_ENDINGS = ['kill', 'kill-and-close', 'stop'] as const
-export type TabEnding = (typeof TAB_ENDINGS)[number]
 
 /** `GET /api/owners/<name>/tab-fates?action=` gives one for each tab that the action touches. */
 export interface TabFate {

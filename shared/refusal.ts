@@ -12,6 +12,10 @@ const STATUS = {
 
 export type RefusalCode = keyof typeof STATUS
 
+/** A message may quote what the caller sent, which can be of any length. */
+const MESSAGE_LENGTH = 4000
+const NAMED_FAULTS = 10
+
 /** An error meant for the caller: its message names the cause and the remedy. */
 export class Refusal extends Error {
   readonly status: (typeof STATUS)[RefusalCode]
@@ -20,7 +24,7 @@ export class Refusal extends Error {
     readonly code: RefusalCode,
     message: string,
   ) {
-    super(message)
+    super(message.length > MESSAGE_LENGTH ? `${message.slice(0, MESSAGE_LENGTH)}…` : message)
     this.status = STATUS[code]
   }
 }
@@ -32,4 +36,10 @@ export interface ErrorBody {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+/** The first faults of a long list, and a sentence that counts the rest. */
+export function firstFew(faults: string[]): string[] {
+  const more = faults.length - NAMED_FAULTS
+  return more > 1 ? [...faults.slice(0, NAMED_FAULTS), `And ${more.toLocaleString('en')} more.`] : faults
 }

@@ -4,7 +4,7 @@ import type { TimelineEntry, TimelineKind, TimelineRow } from './watch'
 const ERRORS = new Set<TimelineKind>(['console-error', 'request-failed', 'crashed', 'denied', 'blocked', 'timed-out'])
 
 /** A run is its owner's latest entries, up to this many. */
-export const STEPS_IN_A_RUN = 10_000
+export const STEPS_IN_A_REPLAY = 10_000
 
 export const PICTURE_WARNING =
   'Pictures show what the pages showed, which may include personal data and text that was typed. Look through them before you share this.'

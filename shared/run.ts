@@ -1,4 +1,4 @@
-// What `tabyard run` and the host say to each other on `WS /api/run`. Each message gets one `LeaseReply` with its id.
+// The contract between `tabyard run` and the host, on `WS /api/run/<release>`.
 import { z } from 'zod'
 import { sessionRequest } from './sessions'
 
@@ -16,31 +16,21 @@ export const launchRequest = z.object({
   endsWithClient: z.boolean(),
   proxy: z.object({ proxyServer: text, proxyBypassList: text.optional() }).optional(),
   ignoresCertificateErrors: z.boolean(),
+  /** It asked for no window. */
+  isHeadless: z.boolean().optional(),
 })
 export type LaunchRequest = z.infer<typeof launchRequest>
 
-export const runMessage = z.intersection(
-  z.object({ id: z.number() }),
-  z.discriminatedUnion('type', [
-    /** Leases the session until the socket closes. Its result is `RunStarted`. */
-    z.object({
-      type: z.literal('take'),
-      session: sessionRequest,
-      /** The name of the command's program. */
-      program: text,
-      signedIn: z.boolean(),
-      foreground: z.boolean(),
-      /** The port that the command was told of under the last host. */
-      port: z.number().int().min(1).max(65535).optional(),
-    }),
-    /** Its result is `Launched`. */
-    z.object({ type: z.literal('launch'), request: launchRequest }),
-    z.object({ type: z.literal('end-launch'), launch: z.string() }),
-    /** Answers once every launch has ended, and the port and the lease with them. */
-    z.object({ type: z.literal('end') }),
-  ]),
-)
-export type RunMessage = z.infer<typeof runMessage>
+export const runClaim = z.object({
+  session: sessionRequest,
+  /** The name of the command's program. */
+  program: text,
+  signedIn: z.boolean(),
+  foreground: z.boolean(),
+  /** The port that the command was told of under the last host. */
+  port: z.number().int().min(1).max(65535).optional(),
+})
+export type RunClaim = z.infer<typeof runClaim>
 
 export interface RunStarted {
   /** The path of the session's CDP URL. */
@@ -55,4 +45,17 @@ export interface Launched {
   url: string
 }
 
-export type RunEvent = { type: 'launch-ended'; launch: string } | { type: 'warning'; message: string }
+export interface RunHostSide {
+  /** Leases the session until the socket closes. */
+  take(claim: RunClaim): Promise<RunStarted>
+  launch(request: LaunchRequest): Promise<Launched>
+  /** Settles once the launch's tabs have closed. */
+  whenEnded(launch: string): Promise<void>
+  endLaunch(launch: string): Promise<void>
+  /** Settles once every launch has ended, and the port and the lease with them. */
+  end(): Promise<void>
+}
+
+export interface RunCommandSide {
+  warn(message: string): void
+}

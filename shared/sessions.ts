@@ -1,8 +1,7 @@
 // The control API for sessions and templates.
 import { z } from 'zod'
-import { isName, NAME_RULE } from './names'
 import type { Moved } from './moves'
-import { TOOL_OUTCOMES } from './watch'
+import { settingsSchema } from './settings'
 
 /** Where a session's tabs live: its own Chrome, a jar in the shared one, the shared profile, the person's Chrome, or a remote. */
 export type SessionMode = 'chrome' | 'light' | 'shared' | 'extension' | 'remote'
@@ -23,6 +22,8 @@ export interface LeaseView {
  * `POST /api/sessions/<key>/reopen-headed` restarts a headless one with a window, its tabs and its logins.
  */
 export interface ParkedTab {
+  /** The id that it had, where that is known. */
+  id?: string
   url: string
   title: string
 }
@@ -36,7 +37,7 @@ export interface SessionView {
   status: 'running' | 'idle' | 'stopped'
   /** Stopped for being idle. It keeps its lease, and the next tool call starts it. */
   parked: boolean
-  /** While it is parked. `GET /api/sessions/<key>/saved-tabs/<index>/picture` is each one's JPEG. */
+  /** While it is stopped but leased, or since the last host ended under it. `GET /api/sessions/<key>/saved-tabs/<index>/picture` is each one's JPEG. */
   parkedTabs: ParkedTab[]
   pid: number | null
   /** The id of the browser that it runs in, while it runs. */
@@ -46,6 +47,11 @@ export interface SessionView {
   /** The agent's working folder and its git branch. */
   project: string | null
   branch: string | null
+  /** That folder, if it is a git worktree, and the name of its repository. */
+  worktree: string | null
+  repository: string | null
+  /** It is temporary, or `profileTtlDays` is 0, and no lease would outlast a stop. */
+  isDeletedOnStop: boolean
   template: string | null
   fresh: boolean
   /** Its debugging port on loopback, while one is open. */
@@ -96,6 +102,12 @@ export interface TemplateView {
   bytes: number
   /** The sites that it was limited to, if any. */
   sites: string[] | null
+  /** The sites that it has a login for. */
+  signedInTo: string[]
+  /** The sites for which it and its sessions keep one login. */
+  follows: string[]
+  /** In a listing: whether `POST /api/templates/<name>/push/undo` has a push to take back. */
+  canUndoPush?: boolean
   isDefault: boolean
   /** Whether `POST /api/templates/<name>/undo` has a previous version to go back to. */
   canUndo: boolean
@@ -108,7 +120,18 @@ export const saveTemplateRequest = z.object({
   sites: z.array(z.string()).optional(),
   /** Keeps the template's other sites. */
   merge: z.boolean().optional(),
+  /** Merges over the template's newer logins too. */
+  force: z.boolean().optional(),
 })
+export type SaveTemplateRequest = z.infer<typeof saveTemplateRequest>
+
+/** `POST /api/templates/<name>/follow` and `/unfollow`. */
+export const followRequest = z.object({ sites: z.array(z.string()).max(1000).optional() })
+
+export interface Followed {
+  follows: string[]
+  warnings: string[]
+}
 
 export interface SavedTemplate {
   template: TemplateView
@@ -120,7 +143,7 @@ export interface SavedTemplate {
 /** `POST /api/templates/<name>/push` renews its logins in existing sessions. */
 export interface PushResult {
   sessions: string[]
-  /** The sites whose cookies changed in a session after the template was saved. */
+  /** The sites for which a session has something newer than the template, which it keeps. */
   skipped: { session: string; sites: string[] }[]
   warnings: string[]
 }
@@ -137,14 +160,24 @@ export const sessionMode = z.enum(['chrome', 'light', 'shared', 'extension', 're
 
 const label = z.string().transform((text) => text.slice(0, 1000))
 
-const subagentId = z.string().refine(isName, `expected ${NAME_RULE}`)
-
 /** With no name or password: a client answers the proxy's challenge itself. */
 export const sessionProxy = z.object({
   server: z.string().regex(/^(https?|socks[45]?):\/\/[\w.:[\]-]+$/, 'expected a proxy such as http://host:3128'),
   bypass: z.string().max(10_000).optional(),
 })
 export type SessionProxy = z.infer<typeof sessionProxy>
+
+const { chrome, channel, sandbox, extraChromeArgs, parkAfterMinutes } = settingsSchema.shape
+const sessionSettings = z
+  .object({
+    chrome,
+    channel,
+    sandbox,
+    extraChromeArgs: extraChromeArgs.unwrap(),
+    parkAfterMinutes: parkAfterMinutes.unwrap(),
+  })
+  .partial()
+export type SessionSettings = z.infer<typeof sessionSettings>
 
 /** `POST /api/sessions` makes the session if it is new, and answers as `GET /api/sessions/<key>/address` does. */
 export const sessionRequest = z.object({
@@ -157,10 +190,21 @@ export const sessionRequest = z.object({
   template: z.string().optional(),
   fresh: z.boolean().optional(),
   headless: z.boolean().optional(),
+  /** As `#rrggbb`. */
+  color: z
+    .string()
+    .regex(/^#[0-9a-f]{6}$/, 'expected a colour such as #366bd4')
+    .optional(),
+  /** In place of the host's, from the session's next start until the next request that has any. */
+  settings: sessionSettings.optional(),
   /** The variables that say where its windows go. */
   display: z.object({ DISPLAY: label, WAYLAND_DISPLAY: label, XAUTHORITY: label }).partial().optional(),
   project: label.optional(),
   branch: label.optional(),
+  repository: label.optional(),
+  /** Nobody chose the key, so the session is named for `chatName`, its branch or its folder. */
+  isNamedForWork: z.boolean().optional(),
+  chatName: label.optional(),
   /** Left out, an existing session keeps its own. So it does with null, while it is leased. */
   proxy: sessionProxy.nullable().optional(),
 })
@@ -177,85 +221,12 @@ export interface SessionAddress {
   path: string
 }
 
-/**
- * What `tabyard mcp` sends on `WS /api/lease`, or with the agent token on `WS /lease`. The lease ends when the
- * socket is closed, or when it drops and the process has exited. Each message gets one `LeaseReply` with its id. Fields are only ever added, so releases can be mixed.
- */
-export const leaseMessage = z.intersection(
-  z.object({ id: z.number() }),
-  z.discriminatedUnion('type', [
-    z.object({
-      type: z.literal('take'),
-      session: sessionRequest,
-      /** The key is only a suggestion, and the session ends with this lease. */
-      temporary: z.boolean().default(false),
-      /** Where its downloads go. Not for a host elsewhere, which keeps them in its own Downloads folder. */
-      downloads: label.optional(),
-      /** The key is a chat's or a project's, with this suffix. The host may answer with another: see pool/chat-keys.ts. */
-      chosen: z.object({ bareKey: z.string(), suffix: label }).optional(),
-      /** If another such lease already drives the session's tabs, this one's calls run as a subagent. */
-      keepsApart: z.boolean().optional(),
-      /** The holder takes `LeaseEvent`s. */
-      hearsEvents: z.boolean().optional(),
-      holder: z.object({
-        /** The same each time that this process connects. */
-        id: z.string().regex(/^mcp-[0-9a-f]{8,32}$/),
-        pid: z.number().int().positive(),
-        parent: z.number().int(),
-        /** Tells the process from a later one with its pid. */
-        stamp: label.nullable(),
-      }),
-    }),
-    /** Begins a tool call, and starts the browser if need be. Its result is `Started`. */
-    z.object({
-      type: z.literal('start'),
-      tool: label.optional(),
-      /** For the timeline: the call's own id, and the element or address that it acts on. */
-      call: label.optional(),
-      target: label.optional(),
-      /** The agent program's name. */
-      agent: label.optional(),
-      branch: label.optional(),
-      subagent: z.object({ id: subagentId, name: label.optional() }).optional(),
-      /** The holder keeps the call waiting itself, if the result says that it must. */
-      canWait: z.boolean().optional(),
-      /** Tabs that this call reopens wait for `load-tabs`. See pool/pages/delayed-loads.ts. */
-      delaysLoads: z.boolean().optional(),
-      /** The tool is about to open a tab if its owner has none. A Chrome that this call starts may open it meanwhile. */
-      needsTab: z.boolean().optional(),
-    }),
-    /** Answers with null as soon as the owner may act, or with a `Wait` after `ms`. */
-    z.object({ type: z.literal('wait'), subagent: subagentId.optional(), ms: z.number().min(0).max(60_000) }),
-    /** Ends a tool call. For a holder that hears no events, its result is the paths of the files downloaded since. */
-    z.object({
-      type: z.literal('tool-done'),
-      subagent: subagentId.optional(),
-      currentTab: label.optional(),
-      /** It failed or was cancelled, so its commands that still wait must never run. */
-      hasFailed: z.boolean().optional(),
-    }),
-    /** For the timeline. `waitedTooLong` names a tool that never ran, because the person kept it waiting. */
-    z.object({
-      type: z.literal('tool-outcome'),
-      subagent: subagentId.optional(),
-      call: label,
-      outcome: z.enum(TOOL_OUTCOMES),
-      error: label.optional(),
-      waitedTooLong: label.optional(),
-    }),
-    z.object({ type: z.literal('load-tabs'), subagent: subagentId.optional() }),
-    /** Answers with the actions that wait for approval, once none does or after `ms`. `expire` refuses them first. */
-    z.object({
-      type: z.literal('approvals'),
-      subagent: subagentId.optional(),
-      ms: z.number().min(0).max(60_000),
-      expire: z.boolean(),
-    }),
-    z.object({ type: z.literal('take-messages'), subagent: subagentId.optional() }),
-    z.object({ type: z.literal('close-tabs'), subagent: subagentId.optional() }),
-    z.object({ type: z.literal('end-subagent'), subagent: subagentId }),
-    /** The holder has moved to another chat. Ends the lease, and deletes the session if it has never run. */
-    z.object({ type: z.literal('release') }),
-  ]),
-)
-export type LeaseMessage = z.infer<typeof leaseMessage>
+/** `PATCH /api/sessions/<key>`. An empty or null name gives the session its automatic one again. */
+export const renameRequest = z.object({
+  name: z
+    .string()
+    .trim()
+    .max(80, 'expected at most 80 characters')
+    .regex(/^\P{Cc}*$/u, 'expected one line of text')
+    .nullable(),
+})

@@ -10,6 +10,8 @@ export const shareRequest = z.object({
   sites: z.array(z.string()).optional(),
   /** The requests for help to answer with it: all that it helps, or those with these ids. */
   answer: z.union([z.boolean(), z.array(z.string())]).default(false),
+  /** Also over a recipient's newer login. */
+  force: z.boolean().optional(),
 })
 export type ShareRequest = z.infer<typeof shareRequest>
 

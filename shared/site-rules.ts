@@ -16,6 +16,10 @@ export interface SiteRule {
 export type SiteRules = Record<string, SiteRule>
 export const HOST_LISTS = ['allow', 'block'] as const
 
+/** Whether any rule has an entry in one of these lists. */
+export const hasEntries = (rules: SiteRules, ...lists: (keyof SiteRule)[]): boolean =>
+  Object.values(rules).some((rule) => lists.some((list) => rule[list]?.length))
+
 /** `GET /api/site-rules/check?url=&owner=` */
 export interface SiteVerdict {
   /** The address as it was understood. */
@@ -23,6 +27,14 @@ export interface SiteVerdict {
   allowed: boolean
   /** Which rule decided, in words. */
   reason: string
+}
+
+/** `POST /api/site-rules/allow` */
+export interface HostAllowance {
+  /** In words. None if the host is allowed already. */
+  changes: string[]
+  /** It opens more than that host, or opens it to other agents too. */
+  isWider: boolean
 }
 
 interface HostPattern {
@@ -34,11 +46,14 @@ interface HostPattern {
 
 const PATTERN = /^(?:\*|(\*\.)?([^\s/:*@?#\\]+|\[[\da-f:.]+\]))(?::(\d+))?$/i
 const DOMAIN = /^([\w-]+(\.[\w-]+)*|\[.+\])$/
-const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443 }
+/** As a URL parser would write it. Nearly every host of a long list is, and parsing each would take most of the time. */
+const PLAIN_DOMAIN = /^((?!xn--)[a-z\d-]+\.)+[a-z]+$/
+const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ws:': 80, 'wss:': 443 }
 
 const domainOf = (url: URL): string => url.hostname.replace(/\.$/, '')
 
-function parsePattern(text: string): HostPattern | null {
+export function parsePattern(text: string): HostPattern | null {
+  if (PLAIN_DOMAIN.test(text)) return { domain: text, subdomainsOnly: false, port: undefined }
   const match = PATTERN.exec(text)
   if (!match) return null
   const [, wildcard, name, digits] = match
@@ -56,6 +71,7 @@ function parsePattern(text: string): HostPattern | null {
  * A part that is still no host is returned as it was written, so that it can be named.
  */
 export function splitHosts(entry: string): string[] {
+  if (PLAIN_DOMAIN.test(entry)) return [entry]
   const parts = entry.split(/[\s,;]+/).filter(Boolean)
   const hosts = parts.map((part) => {
     const host = part
@@ -76,11 +92,31 @@ export function hostFault(text: string): string | undefined {
   return `${quoted} is not a host such as example.com, *.example.com or localhost:3000.`
 }
 
-/** `example.com` covers its subdomains too, and `*.example.com` only them. Text that is no host covers nothing. */
-export function covers(host: string, url: URL): boolean {
-  const pattern = parsePattern(host)
-  if (!pattern) return false
-  const { domain, subdomainsOnly, port } = pattern
-  if (port !== undefined && port !== Number(url.port || DEFAULT_PORTS[url.protocol])) return false
-  return domain === '' || domainOf(url).endsWith(`.${domain}`) || (domainOf(url) === domain && !subdomainsOnly)
+const keyOf = ({ domain, subdomainsOnly, port }: HostPattern): string =>
+  `${subdomainsOnly ? '.' : ''}${domain}:${port ?? ''}`
+const indexesByList = new WeakMap<readonly string[], Map<string, string>>()
+
+function indexOf(hosts: readonly string[]): Map<string, string> {
+  let index = indexesByList.get(hosts)
+  if (index) return index
+  indexesByList.set(hosts, (index = new Map()))
+  for (const host of hosts) {
+    const pattern = parsePattern(host)
+    if (pattern) index.set(keyOf(pattern), host)
+  }
+  return index
+}
+
+/**
+ * The host of the list that covers the address, if one does. `example.com` covers its subdomains too, and
+ * `*.example.com` only them. Text that is no host covers nothing. A list is indexed once, so it must never change.
+ */
+export function coveringHost(hosts: readonly string[], url: URL): string | undefined {
+  const index = indexOf(hosts)
+  const own = domainOf(url)
+  // No domain in DNS is longer than 253 characters.
+  const parents = [...own.slice(-254).matchAll(/\.(?=(.+))/g)].map(([, parent]) => parent as string)
+  const names = [own, ...parents.flatMap((parent) => [parent, `.${parent}`]), '']
+  const port = url.port || DEFAULT_PORTS[url.protocol]
+  return names.flatMap((name) => index.get(`${name}:`) ?? index.get(`${name}:${port}`) ?? [])[0]
 }

@@ -68,8 +68,7 @@ export function changeBetween(before: Snapshot, after: Snapshot): StateChange | 
 
 /** The parts of the state that a message replaces. A row that did not change stays the same object. */
 export function partsAfter(before: Snapshot, message: StateMessage): Partial<Snapshot> {
-  // A host of release 0.1.0 sends no `lists`.
-  const lists = Object.entries(('lists' in message && message.lists) || {})
+  const lists = Object.entries('lists' in message ? message.lists : {})
   const changed = lists.map(([name, change]) => [name, changedList(before[name as keyof Snapshot] as Row[], change)])
   return { ...message.state, ...(Object.fromEntries(changed) as Partial<Snapshot>) }
 }

@@ -56,7 +56,10 @@ export const inputMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('navigate'), url: z.string() }),
   z.object({ type: z.literal('history'), action: z.enum(['back', 'forward', 'reload', 'stop']) }),
   // Answers `file-chooser`, with each file's content in base64; no files cancels. In a folder, a name is a path.
-  z.object({ type: z.literal('files'), files: z.array(z.object({ name: z.string(), data: z.string() })) }),
+  z.object({
+    type: z.literal('files'),
+    files: z.array(z.object({ name: z.string(), type: z.string().max(255).optional(), data: z.string() })),
+  }),
   // Answers `drop-down`; null leaves the field as it was.
   z.object({ type: z.literal('option'), index: z.number().int().min(0).nullable() }),
   // Answers `picker`, with a value as HTML writes it; null leaves the field as it was.
@@ -101,6 +104,8 @@ export interface AuthChallenge {
 export type InputEvent =
   | { type: 'ready' }
   | { type: 'file-chooser'; multiple: boolean; folder?: true }
+  // The page has the files, or no longer asks for any.
+  | { type: 'file-chooser-ended' }
   | ({ type: 'picker' } & Picker)
   | ({ type: 'auth-required' } & AuthChallenge)
   | { type: 'auth-ended' }
@@ -151,6 +156,8 @@ export const timelineQuery = z.object({
     .string()
     .regex(/^\d+\.\d+$/, "expected an entry's cursor")
     .optional(),
+  /** Only entries after this time. */
+  since: z.coerce.number().min(0).optional(),
   limit: whole(1, 10_000, 200),
 })
 export type TimelineQuery = z.output<typeof timelineQuery>
@@ -177,6 +184,8 @@ export interface TimelineEntry {
   kind: TimelineKind
   tab: string | null
   owner: string | null
+  /** What its owner is called, where that is not its id. It is kept for when the owner has gone. */
+  ownerName?: string
   /** The tab's title at the time, or its host while it had none. */
   title?: string
   /** For a handoff, who had the tab; the entry is in their timeline too. */
@@ -185,6 +194,8 @@ export interface TimelineEntry {
   text: string
   /** How a tool call ended. */
   outcome?: ToolOutcome
+  /** The host that a site rule refused. */
+  refusedHost?: string
   /** An exception's calls, one a line. */
   stack?: string
   click?: { x: number; y: number }

@@ -1,5 +1,5 @@
 // Wording that the dashboard and the tray have in common.
-import type { TabView } from './api'
+import type { OwnerView, TabView } from './api'
 import type { SessionView } from './sessions'
 
 /** `1 tab`, `2 tabs` */
@@ -18,6 +18,17 @@ export function clip(text: string, length: number): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('')
 }
 
+/** The last part of a path of any system. */
+export function folderName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path
+}
+
+/** For where a name stands alone: a subagent's has its session's too. */
+export function fullNameIn(owners: OwnerView[], id: string): string {
+  const { name = id, parent } = owners.find((owner) => owner.id === id) ?? {}
+  return parent ? `${name} (${fullNameIn(owners, parent)})` : name
+}
+
 /** A sentence that names who has a lease on the session, to end a warning with. Empty if nobody has. */
 export function inUseBy({ leases }: SessionView): string {
   return leases.length > 0 ? ` It is in use by ${[...new Set(leases.map(({ holder }) => holder))].join(', ')}.` : ''
@@ -25,5 +36,7 @@ export function inUseBy({ leases }: SessionView): string {
 
 /** What happens to each tab is listed apart: see `TabFate`. */
 export function costOfStopping(session: SessionView): string {
+  if (session.isDeletedOnStop)
+    return `It is not kept: it is deleted as it stops, with its tabs and logins.${inUseBy(session)}`
   return `A saved tab comes back with its form text, but without passwords or what its scripts kept in memory. Its logins are kept.${inUseBy(session)}`
 }

@@ -1,6 +1,6 @@
 // Transitions for browsers, clients and contexts coming and going, and for pausing owners.
 import type { Notice } from '../../shared/api'
-import { sessionOf } from '../../shared/names'
+import { isWithin, sessionOf } from '../../shared/names'
 import {
   withParts,
   type BrowserRecord,
@@ -10,7 +10,7 @@ import {
   type Transitions,
 } from './model'
 import { remoteTakeOvers, withoutGoneOwners } from './owners'
-import { withoutRunsIn } from './session-life'
+import { withoutPlacementsIn } from './session-life'
 import { withoutUnusedSubagents } from './subagents'
 import { drop, patch, put, revise } from './tables'
 
@@ -25,6 +25,15 @@ function withoutClients(state: State, isGone: (client: ClientRecord) => boolean)
   return withParts(next, { tabs: withoutGoneOwners(next) })
 }
 
+/** The subagents, with no exception from their session's pause for those within this owner, or for any. */
+function noLongerResumed({ subagents }: State, owner: string | undefined): State['subagents'] {
+  return revise(subagents, (subagent) =>
+    subagent.isResumed && isWithin(subagent.owner, owner ?? subagent.owner)
+      ? { ...subagent, isResumed: undefined }
+      : subagent,
+  )
+}
+
 export const connectionTransitions = {
   'browser-started': (state, { browser }: { browser: BrowserRecord }) =>
     withParts(state, { browsers: put(state.browsers, browser.id, browser) }),
@@ -35,7 +44,7 @@ export const connectionTransitions = {
       browsers: drop(state.browsers, browser),
       tabs: revise(state.tabs, elsewhere),
       contexts: revise(state.contexts, elsewhere),
-      sessions: withoutRunsIn(state, browser),
+      sessions: withoutPlacementsIn(state, browser),
       absentTakeOvers: remoteTakeOvers(state, browser),
     })
     return withoutClients(next, (client) => client.browser === browser)
@@ -62,7 +71,7 @@ export const connectionTransitions = {
     withParts(state, { contexts: drop(state.contexts, context) }),
 
   'owner-paused': (state, { owner }: { owner: string }) =>
-    withParts(state, { paused: new Set(state.paused).add(owner) }),
+    withParts(state, { paused: new Set(state.paused).add(owner), subagents: noLongerResumed(state, owner) }),
 
   'owner-resumed': (state, { owner }: { owner: string }) => {
     // Letting one go during "pause all" keeps the others who are here now paused.
@@ -71,7 +80,9 @@ export const connectionTransitions = {
       : []
     const paused = new Set([...state.paused, ...everyone])
     paused.delete(owner)
-    return withParts(state, { paused, allPaused: false })
+    const others = noLongerResumed(state, state.allPaused ? undefined : owner)
+    const subagents = paused.has(sessionOf(owner)) ? patch(others, owner, { isResumed: true }) : others
+    return withParts(state, { paused, subagents, allPaused: false })
   },
 
   'all-paused': (state) => withParts(state, { allPaused: true }),

@@ -3,7 +3,8 @@ import type { Move } from '../../shared/moves'
 import type { PairingView } from '../../shared/pairings'
 import type { RemoteView } from '../../shared/remotes'
 import type { SessionMode, SessionRequest } from '../../shared/sessions'
-import type { Approval, MessageView } from '../../shared/steering'
+import type { AgentMessage, Approval } from '../../shared/steering'
+import type { Wait } from '../../shared/waits'
 import type { TabActivity } from '../../shared/watch'
 import type { Table } from './tables'
 
@@ -26,22 +27,28 @@ export interface ContextRecord extends ContextView {
 
 type TabFacts = 'id' | 'url' | 'title' | 'owner' | 'browser' | 'context' | 'openedBy' | 'openedAt' | 'viewOnly'
 
-export interface Tab extends Pick<TabView, TabFacts | 'controlMode' | 'handoff'> {
+export interface Tab extends Pick<TabView, TabFacts | 'controlMode' | 'handoff' | 'servedFrom' | 'loads'> {
   opener: string | null
   /** The latest few, who are offered it again even with `offers=none`. */
   pastOwners: readonly string[]
+  /** The owners that the person took it from. It is not offered to them or their subagents. */
+  barred: readonly string[]
   lastMove: (Move & { isUndone: boolean }) | null
   health: 'ok' | 'crashed' | 'unresponsive'
   dialog: Dialog | null
   help: HelpRequest | null
   laterHelp: HelpRequest[]
   loginOffer: TabView['loginOffer']
+  earlierId?: string
   /** Where a reopened tab is headed, until its first navigation commits. */
   loadingUrl: string | null
-  /** True from its reopening until the hand-back, for a tab that the person had before a restart. */
-  isEarlierTakeOver: boolean
   /** `current` is the tab that its owner's MCP is on. `inherited` came from a subagent, and has not been current since. */
   selection: 'current' | 'inherited' | null
+}
+
+export interface WaitRecord extends Wait {
+  help?: HelpRequest
+  approval?: Approval
 }
 
 export interface Activity extends TabActivity {
@@ -62,18 +69,38 @@ export type Pairing = Pick<PairingView, 'key' | 'name' | 'approved' | 'isDefault
 export type RemoteRecord = Omit<RemoteView, 'connections'>
 
 export interface SavedTab {
+  /** The id that it had. */
+  id?: string
   url: string
   title?: string
   takenOver: boolean
   /** The owner name of the subagent that had it. */
   subagent?: string
+  /** The person had taken it from the session, so it comes back unclaimed. */
+  isReleased?: boolean
   selection?: 'current' | 'inherited'
 }
 
+/** Ask session-kind.ts about it. */
+export type SessionKind =
+  | { mode: Exclude<SessionMode, 'remote'> }
+  | {
+      mode: 'remote'
+      remote: string
+      /** `overflow` is for a session that `maxBrowsers` sent there. `everyday` is the person's own Chrome. */
+      use: 'chosen' | 'overflow' | 'everyday'
+    }
+
+/** A saved tab that has not come back as it was. */
+export interface RestoreProblem {
+  owner: string
+  words: string
+}
+
 /** One stretch of time in which a session has a place in a browser. */
-export interface Run {
+export interface Placement {
   id: string
-  mode: Session['mode']
+  kind: SessionKind
   browser: string
   context: string
   /** How many saved tabs it began with. */
@@ -81,19 +108,30 @@ export interface Run {
   /** Whether those tabs got their pages' contents back, and whether the session had been parked. */
   restored: boolean
   wasParked: boolean
+  problems: readonly RestoreProblem[]
   /** What its agent should be told about its logins. */
   warnings: readonly string[]
 }
 
-export interface Session extends Pick<SessionRequest, 'headless' | 'display' | 'proxy'> {
+export interface Session extends Pick<SessionRequest, 'headless' | 'display' | 'proxy' | 'settings'> {
   key: string
+  /** Follows from the next four, the branch and the project: see session-names.ts. */
   name: string
-  /** On a remote it says only how the logins are kept: see remote-sessions.ts. */
-  mode: Exclude<SessionMode, 'remote'>
-  /** The remote that its tabs are on. */
-  remoteName?: string
-  /** It went there because `maxBrowsers` was reached, and not by anybody's choice. */
-  isOverflow?: boolean
+  /** The person's name for it. */
+  chosenName?: string
+  /** From `TABYARD_NAME`, or from the request that made it. */
+  givenName?: string
+  /** What the agent program calls the chat. */
+  chatName?: string
+  /** Nobody chose its key, so that says nothing to a person. */
+  isNamedForWork?: boolean
+  /** The name of the git repository that its project is a worktree of. */
+  repository?: string
+  /** Its latest subagents, ended ones too, so that a new one does not get the name of one of them. */
+  subagentNames?: readonly { owner: string; name: string }[]
+  /** It was running when the last host ended, and has not run since. */
+  isInterrupted?: boolean
+  kind: SessionKind
   /** How the service ended its last browser, until its agent has been told. */
   remoteEnding?: string
   /** As `#rrggbb`. Without one, its colour follows from its key. */
@@ -109,10 +147,11 @@ export interface Session extends Pick<SessionRequest, 'headless' | 'display' | '
   fresh: boolean
   /** The lease that a temporary session was made for. It is deleted once it has no lease. */
   madeFor: string | null
-  /** Made with the agent token, which reaches no other sessions. */
-  remote: boolean
-  /** What the flags of its MCP entry add to a chat's key. Release 0.1.0 recorded none. */
+  /** The agent token reaches no other sessions. */
+  madeWithAgentToken: boolean
+  /** What the flags of its MCP entry add to a chat's key. Until an entry has leased it, one with any of `suffixes` may. */
   suffix?: string
+  suffixes: readonly string[]
   /** Of the `--per-project` leases, the one that drives the session's own tabs. The others run as subagents. */
   mainLease?: string
   lastUsedAt: number
@@ -121,6 +160,8 @@ export interface Session extends Pick<SessionRequest, 'headless' | 'display' | '
   reapAt: number | null
   /** Its last stop was for being idle, and its agent's next call is to undo that. */
   isParked?: boolean
+  /** Its next stop saves nothing, and erases its logins and pages. */
+  isToBeErased?: boolean
   /** What it should be. */
   goal: 'running' | 'stopped' | 'deleted'
   /** A stop that is still to come. It happens even if the goal has gone back to `running` meanwhile. */
@@ -129,7 +170,7 @@ export interface Session extends Pick<SessionRequest, 'headless' | 'display' | '
   phase: 'stopped' | 'starting' | 'running' | 'stopping'
   /** Its Chrome's place among `maxBrowsers` and in the window cascade, from before the launch until it has gone. */
   slot: number | null
-  run: Run | null
+  placement: Placement | null
 }
 
 /** A lease that nothing else in the state implies: an MCP's, or that of a connection that waits for the browser. */
@@ -138,6 +179,8 @@ export interface Lease {
   session: string
   kind: 'mcp' | 'connection'
   holder: string
+  /** The owners that have set or started something on their connections, such as a mock. Parking would drop that. */
+  ownersWithSettings?: readonly string[]
   /** Null for a process on another machine. */
   process: { pid: number; parent: number; stamp: string | null } | null
 }
@@ -149,6 +192,20 @@ export interface Subagent {
   name: string | null
   /** It ends when this lease has ended and it has no connection. */
   lease: string
+  /** It runs although its session is paused. */
+  isResumed?: boolean
+}
+
+/** Something that an owner's agent is to be told. */
+export interface InboxEntry {
+  id: string
+  owner: string
+  /** A sentence of Tabyard's own; or the person's words, or how an approval ended. */
+  content: { note: string; topic: string } | AgentMessage
+  /** It was for a subagent of the owner, which has ended. */
+  wasForSubagent?: boolean
+  at: number
+  deliveredAt: number | null
 }
 
 export interface State {
@@ -169,11 +226,15 @@ export interface State {
   /** By name, since a pause outlasts a connection. */
   paused: ReadonlySet<string>
   allPaused: boolean
+  /** False while `profileTtlDays` is 0. */
+  keepsProfiles: boolean
   /** Tabs that the person had in a remote browser that is not connected now. They are the person's again when it is. */
   absentTakeOvers: readonly string[]
   notices: readonly Notice[]
-  approvals: Table<Approval>
-  messages: Table<MessageView>
+  /** Oldest first. */
+  waits: Table<WaitRecord>
+  /** By the entry's id, oldest first. */
+  inbox: Table<InboxEntry>
 }
 
 /** A table of pure transitions, by event name. */

@@ -11,9 +11,10 @@ export function isOwner(state: State, name: string): boolean {
   return state.sessions.has(name) || state.subagents.has(name) || state.clients.get(name)?.owner === name
 }
 
-/** A session's pause covers its subagents. */
-export function isPaused(state: State, owner: string): boolean {
-  return state.allPaused || (state.paused.size > 0 && (state.paused.has(owner) || state.paused.has(sessionOf(owner))))
+/** A session's pause covers its subagents, except one that the person resumed during "pause all". */
+export function isPaused({ allPaused, paused, subagents }: State, owner: string): boolean {
+  if (allPaused || paused.size === 0) return allPaused
+  return paused.has(owner) || (paused.has(sessionOf(owner)) && !subagents.get(owner)?.isResumed)
 }
 
 export function tabsOf(state: State, owner: string): Tab[] {
@@ -31,7 +32,7 @@ function isClaimable(tab: Tab): boolean {
 
 /** Whether this unclaimed tab is announced to the client, which may then claim it. */
 export function isOffered(state: State, tab: Tab, client: ClientRecord): boolean {
-  if (!isClaimable(tab)) return false
+  if (!isClaimable(tab) || tab.barred.some((name) => isWithin(client.owner, name))) return false
   const context = state.contexts.get(tab.context)
   if (context)
     return context.kind === 'jar' ? context.owner === sessionOf(client.owner) : tab.pastOwners.includes(client.owner)
@@ -69,7 +70,18 @@ export function withOwner(tab: Tab, owner: string | null): Tab {
   const pastOwners = past
     ? [past, ...tab.pastOwners.filter((name) => name !== past)].slice(0, PAST_OWNERS_KEPT)
     : tab.pastOwners
-  return { ...tab, owner, pastOwners, help: null, handoff: null, lastMove: null, selection: null }
+  const barred = tab.barred.filter((name) => !isWithin(owner, name))
+  return {
+    ...tab,
+    owner,
+    pastOwners,
+    barred,
+    help: null,
+    laterHelp: [],
+    handoff: null,
+    lastMove: null,
+    selection: null,
+  }
 }
 
 /** The tabs, with those of an owner that is gone unclaimed. Every transition that removes an owner ends with this. */

@@ -2,19 +2,21 @@
 import { sessionOf } from '../../shared/names'
 import { activityOf } from './activity'
 import { withParts, type State, type Tab, type Transitions } from './model'
-import { canReopen, tabsOfRun } from './saved-tabs'
+import { canReopen, tabsOfPlacement } from './saved-tabs'
+import { isInPersonsChrome } from './session-kind'
 import { hostOf, sessionUsages, usageOf, type SessionUsage } from './session-usage'
 import { drop, put } from './tables'
+import { approvalsIn } from './waits'
 
 /** A tab that is awake though nothing needs it, or a running session that only idle agents lease. */
-export interface QuietThing {
+export interface RestCandidate {
   kind: 'awake' | 'quiet'
   id: string
   isQuiet: true
 }
 
 export const restTransitions = {
-  /** `by` is 1 when a tool call begins, -1 when one ends, and -Infinity when all have. */
+  /** `by` is 1 when a tool call begins or goes on, and -1 when one ends or waits. */
   'calls-counted': (state, { lease, by }: { lease: string; by: number }) => {
     const calls = (state.calls.get(lease) ?? 0) + by
     return withParts(state, { calls: calls > 0 ? put(state.calls, lease, calls) : drop(state.calls, lease) })
@@ -33,7 +35,7 @@ function quietKeys(state: State, usages = sessionUsages(state)): Set<string> {
 
 function isInUse(state: State, tab: Tab): boolean {
   const { recording, liveViewers, isInspected } = activityOf(state, tab.id)
-  const isAsking = [...state.approvals.values()].some((approval) => approval.tab === tab.id)
+  const isAsking = approvalsIn(state).some((approval) => approval.tab === tab.id)
   return isAsking || tab.controlMode === 'person' || tab.viewOnly || recording || liveViewers > 0 || isInspected
 }
 
@@ -44,22 +46,27 @@ export function tabsThatMayRest(state: State, quiet = quietKeys(state)): Tab[] {
   )
 }
 
-/** Sessions that only MCPs lease, and all of whose tabs would come back. */
+/** Sessions that only MCPs lease, and all of whose tabs would come back as they are. */
 function keysThatMayPark(state: State, quiet: Set<string>, usages: Map<string, SessionUsage>): string[] {
+  const connected = new Set([...state.clients.values()].map(({ owner }) => owner))
+  const withSettings = [...state.leases.values()].flatMap(({ session, ownersWithSettings = [] }) =>
+    ownersWithSettings.some((owner) => connected.has(owner)) ? session : [],
+  )
   return [...quiet].filter((key) => {
+    if (withSettings.includes(key)) return false
     const { leases } = usageOf(usages, key)
-    const run = state.sessions.get(key)?.run
+    const placement = state.sessions.get(key)?.placement
     // Tabs in the person's Chrome are not saved.
-    if (!run || run.mode === 'extension' || leases.length === 0 || leases.some(({ kind }) => kind !== 'mcp'))
+    if (!placement || isInPersonsChrome(placement) || leases.length === 0 || leases.some(({ kind }) => kind !== 'mcp'))
       return false
-    const saved = new Set(tabsOfRun(state, key, run))
+    const saved = new Set(tabsOfPlacement(state, key, placement))
     return [...state.tabs.values()]
       .filter((tab) => hostOf(state, tab) === key || (tab.owner !== null && sessionOf(tab.owner) === key))
       .every((tab) => saved.has(tab) && canReopen(tab) && !tab.dialog && !tab.help && !isInUse(state, tab))
   })
 }
 
-export function quietThings(state: State): QuietThing[] {
+export function restCandidates(state: State): RestCandidate[] {
   const usages = sessionUsages(state)
   const quiet = quietKeys(state, usages)
   const awake = tabsThatMayRest(state, quiet).filter(({ id }) => activityOf(state, id).rest === 'awake')

@@ -1,7 +1,8 @@
 // Which tabs a session gets back at its next start.
 import { isLaunch, sessionOf } from '../../shared/names'
 import { clip } from '../../shared/words'
-import type { Run, SavedTab, Session, State, Tab } from './model'
+import type { Placement, SavedTab, Session, State, Tab } from './model'
+import { hasOwnLogins, isInPersonsChrome } from './session-kind'
 import { hostOf } from './session-usage'
 
 export const SAVED_URL_LENGTH = 1 << 16
@@ -10,9 +11,10 @@ const SAVED_TITLE_LENGTH = 200
 export const isBlank = (url: string): boolean => url === '' || url === 'about:blank'
 
 /** A session's tabs in its own Chrome or jar include those that it handed over. In a shared profile they are those it owns. */
-export function tabsOfRun(state: State, key: string, { mode, browser, context }: Run): Tab[] {
+export function tabsOfPlacement(state: State, key: string, placement: Placement): Tab[] {
+  const { browser, context } = placement
   const here = [...state.tabs.values()].filter((tab) => tab.browser === browser && tab.context === context)
-  const hasOwnJar = mode === 'chrome' || mode === 'light'
+  const hasOwnJar = hasOwnLogins(placement)
   return here.filter((tab) => (hasOwnJar ? hostOf(state, tab) : tab.owner && sessionOf(tab.owner)) === key)
 }
 
@@ -30,12 +32,14 @@ export function inSavedOrder(tabs: Tab[]): Tab[] {
   return tabs.filter((tab) => canReopen(tab) && !endsWithLaunch(tab)).sort((a, b) => a.openedAt - b.openedAt)
 }
 
-export function asSavedTab({ url, title, loadingUrl, controlMode, owner, selection }: Tab): SavedTab {
+export function asSavedTab({ id, url, title, loadingUrl, controlMode, owner, selection, barred }: Tab): SavedTab {
   return {
+    id,
     url: isBlank(url) ? (loadingUrl ?? 'about:blank') : url,
     title: clip(title, SAVED_TITLE_LENGTH),
     takenOver: controlMode === 'person',
     ...(owner !== null && owner !== sessionOf(owner) && { subagent: owner }),
+    ...(owner === null && barred.length > 0 && { isReleased: true }),
     ...(selection && { selection }),
   }
 }
@@ -46,6 +50,6 @@ export function ownerOfSaved(state: State, key: string, { subagent = key }: Save
 }
 
 /** Nothing opens in the person's own Chrome unasked. Tabs saved in another mode are kept for a return to one. */
-export function tabsToReopen({ mode, savedTabs }: Session): readonly SavedTab[] {
-  return mode === 'extension' ? [] : savedTabs
+export function tabsToReopen(session: Session): readonly SavedTab[] {
+  return isInPersonsChrome(session) ? [] : session.savedTabs
 }

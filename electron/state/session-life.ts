@@ -1,6 +1,7 @@
 // A session's life as a state machine: `nextStep` compares what a session should be with what it is,
-// and pool/reconciler.ts runs that step and reports back with these transitions.
-import { withParts, type Run, type Session, type State, type Transitions } from './model'
+// and sessions/reconciler.ts runs that step and reports back with these transitions.
+import { withParts, type Placement, type Session, type State, type Transitions } from './model'
+import { hasOwnChrome } from './session-kind'
 import { sessionUsages, usageOf } from './session-usage'
 import { patch, revise } from './tables'
 
@@ -14,12 +15,12 @@ export type Step =
   /** `maxBrowsers` is reached, and all these sessions are leased. */
   | { type: 'refuse'; others: Session[] }
 
-type Life = Pick<Session, 'goal' | 'stopRequest' | 'phase' | 'slot' | 'run'>
+type Life = Pick<Session, 'goal' | 'stopRequest' | 'phase' | 'slot' | 'placement'>
 
-export const STOPPED: Life = { goal: 'stopped', stopRequest: null, phase: 'stopped', slot: null, run: null }
+export const STOPPED: Life = { goal: 'stopped', stopRequest: null, phase: 'stopped', slot: null, placement: null }
 
-function startStep(state: State, { mode }: Session, maxBrowsers: number): Step {
-  if (mode !== 'chrome') return { type: 'start', slot: null }
+function startStep(state: State, session: Session, maxBrowsers: number): Step {
+  if (!hasOwnChrome(session)) return { type: 'start', slot: null }
   const others = [...state.sessions.values()].filter(({ slot }) => slot !== null)
   if (others.length < maxBrowsers) {
     let slot = 0
@@ -71,8 +72,8 @@ export const lifeTransitions = {
   'session-starting': (state, { key, slot }: { key: string; slot: number | null }) =>
     change(state, key, () => ({ phase: 'starting', slot })),
 
-  'session-started': (state, { key, run }: { key: string; run: Run }) =>
-    change(state, key, () => ({ phase: 'running', run, isParked: false })),
+  'session-started': (state, { key, placement }: { key: string; placement: Placement }) =>
+    change(state, key, () => ({ phase: 'running', placement, isParked: false, isInterrupted: false })),
 
   'session-start-failed': (state, { key }: { key: string }) =>
     change(state, key, ({ goal, stopRequest }) => ({
@@ -85,12 +86,12 @@ export const lifeTransitions = {
     change(state, key, () => ({ phase: 'stopping', stopRequest: null })),
 
   'session-stopped': (state, { key }: { key: string }) =>
-    change(state, key, () => ({ phase: 'stopped', slot: null, run: null })),
+    change(state, key, () => ({ phase: 'stopped', slot: null, placement: null })),
 
   /** It goes on running, unless its browser has gone meanwhile. A stop that was requested since is still tried. */
   'session-stop-failed': (state, { key }: { key: string }) =>
-    change(state, key, ({ goal, stopRequest, run }) => {
-      if (!run) return { phase: 'stopped', slot: null }
+    change(state, key, ({ goal, stopRequest, placement }) => {
+      if (!placement) return { phase: 'stopped', slot: null }
       return { phase: 'running', isParked: false, goal: stopRequest || goal === 'deleted' ? goal : 'running' }
     }),
 
@@ -98,10 +99,10 @@ export const lifeTransitions = {
 } satisfies Transitions
 
 /** The sessions after a browser has gone. One that ran there stays stopped until it is next asked for. */
-export function withoutRunsIn({ sessions }: State, browser: string): State['sessions'] {
+export function withoutPlacementsIn({ sessions }: State, browser: string): State['sessions'] {
   return revise(sessions, (session): Session => {
-    if (session.run?.browser !== browser) return session
-    if (session.phase === 'stopping') return { ...session, run: null }
+    if (session.placement?.browser !== browser) return session
+    if (session.phase === 'stopping') return { ...session, placement: null }
     return {
       ...session,
       ...STOPPED,

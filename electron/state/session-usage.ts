@@ -27,6 +27,8 @@ export function clientIdUnder(lease: string, serial: number): string {
   return `${lease}.${serial}`
 }
 
+export const leaseOfClient = (client: string): string => client.replace(/\.\d+$/, '')
+
 export function usageOf(all: ReadonlyMap<string, SessionUsage>, key: string): SessionUsage {
   return all.get(key) ?? { leases: [], tabs: 0, browser: null, isUp: false }
 }
@@ -48,10 +50,10 @@ export function sessionUsages(state: State, exited: string[] = []): Map<string, 
     const lease = { kind, holder, pid: process?.pid ?? null, exited: exited.includes(id) }
     of(session)?.leases.push(process ? { ...lease, parent: process.parent } : lease)
   }
-  for (const { key, phase, run } of state.sessions.values())
-    if (phase !== 'stopped') Object.assign(of(key) ?? {}, { browser: run?.browser ?? null, isUp: true })
+  for (const { key, phase, placement } of state.sessions.values())
+    if (phase !== 'stopped') Object.assign(of(key) ?? {}, { browser: placement?.browser ?? null, isUp: true })
   for (const { id, owner } of state.clients.values()) {
-    if (!state.leases.has(id.replace(/\.\d+$/, ''))) addLease(sessionOf(owner), 'connection', id)
+    if (!state.leases.has(leaseOfClient(id))) addLease(sessionOf(owner), 'connection', id)
   }
   for (const tab of state.tabs.values()) {
     const host = hostOf(state, tab)
@@ -70,4 +72,10 @@ export function sessionUsages(state: State, exited: string[] = []): Map<string, 
 
 export function isLeased(state: State, key: string): boolean {
   return usageOf(sessionUsages(state), key).leases.length > 0
+}
+
+/** Whether a stop would be its end. Only the lease of a `tabyard mcp` outlasts a stop. */
+export function isDeletedOnStop({ sessions, leases, keepsProfiles }: State, key: string): boolean {
+  if (keepsProfiles && !sessions.get(key)?.madeFor) return false
+  return ![...leases.values()].some(({ session, kind }) => session === key && kind === 'mcp')
 }

@@ -5,22 +5,25 @@ import { sessionOf } from '../../shared/names'
 import type { SessionView } from '../../shared/sessions'
 import { activityOf } from './activity'
 import { ownerColor } from './colors'
+import { messageViews } from './inbox'
 import type { State, Tab } from './model'
+import { shortNameOf } from './owner-names'
 import { isPaused } from './owners'
 import { pairingViews } from './pairings'
 import { remoteViews } from './remotes'
 import { sessionViews } from './sessions'
+import { approvalsIn, isAskingOn } from './waits'
 
-function statusOf({ approvals }: State, tab: Tab, working: boolean): TabStatus {
+function statusOf(state: State, tab: Tab, working: boolean): TabStatus {
   if (tab.health === 'crashed') return 'crashed'
-  if (tab.help || [...approvals.values()].some((approval) => approval.tab === tab.id)) return 'waiting'
+  if (isAskingOn(state, tab.id)) return 'waiting'
   if (tab.dialog) return 'dialog'
   if (tab.health === 'unresponsive') return 'unresponsive'
   return working ? 'working' : 'idle'
 }
 
 function tabView(state: State, tab: Tab): TabView {
-  const { pastOwners, selection, health, loadingUrl, isEarlierTakeOver, lastMove: move, ...facts } = tab
+  const { pastOwners, barred, selection, health, loadingUrl, lastMove: move, ...facts } = tab
   const { working, lastAction, recording, rest } = activityOf(state, tab.id)
   const lastMove = move && !move.isUndone ? { id: move.id, from: move.from } : null
   return {
@@ -39,19 +42,19 @@ function ownerViews(state: State, sessions: SessionView[]): OwnerView[] {
   )
   const plain = [...state.clients.values()].filter((client) => client.id === client.owner)
   return [
-    ...sessions.flatMap(({ key, name, color, browser, mode }) => {
+    ...sessions.flatMap(({ key, name, color, browser }) => {
       const place = {
         color,
         takesTabs: true,
         browser,
-        context: (['light', 'remote'].includes(mode) && jars.get(key)) || DEFAULT_CONTEXT,
+        context: jars.get(key) ?? DEFAULT_CONTEXT,
       }
       const subagents = [...state.subagents.values()].filter(({ owner }) => sessionOf(owner) === key)
       return [
         { id: key, name, kind: 'session' as const, ...place },
-        ...subagents.map(({ owner, name }) => ({
+        ...subagents.map(({ owner }) => ({
           id: owner,
-          name: name ?? `Subagent ${owner.slice(key.length + 1).slice(-8)}`,
+          name: shortNameOf(state, owner),
           kind: 'subagent' as const,
           parent: key,
           ...place,
@@ -73,7 +76,11 @@ function ownerViews(state: State, sessions: SessionView[]): OwnerView[] {
 export function snapshot(state: State): Snapshot {
   const sessions = sessionViews(state)
   return {
-    browsers: [...state.browsers.values()].map(({ personal, ...browser }) => browser),
+    browsers: [...state.browsers.values()].map(({ personal, ...browser }) =>
+      browser.kind === 'session' && browser.owner !== null
+        ? { ...browser, name: shortNameOf(state, browser.owner) }
+        : browser,
+    ),
     clients: [...state.clients.values()].map(({ context, ...client }) => ({
       ...client,
       color: ownerColor(state, client.owner),
@@ -85,8 +92,9 @@ export function snapshot(state: State): Snapshot {
     extensions: pairingViews(state),
     remotes: remoteViews(state),
     notices: [...state.notices],
-    approvals: [...state.approvals.values()],
-    messages: [...state.messages.values()],
+    approvals: approvalsIn(state),
+    waits: [...state.waits.values()].map(({ help, approval, ...wait }) => wait),
+    messages: messageViews(state),
     allPaused: state.allPaused,
   }
 }

@@ -2,10 +2,11 @@
 import { isWithin, sessionOf } from '../../shared/names'
 import type { TabFate } from '../../shared/previews'
 import { clip, count, titleOf } from '../../shared/words'
-import type { Run, State, Tab } from './model'
+import type { Placement, State, Tab } from './model'
 import { isPersonal } from './owners'
-import { canReopen, endsWithLaunch, SAVED_URL_LENGTH, tabsOfRun } from './saved-tabs'
-import { hostOf } from './session-usage'
+import { canReopen, endsWithLaunch, SAVED_URL_LENGTH, tabsOfPlacement } from './saved-tabs'
+import { hasOwnChrome, isInPersonsChrome } from './session-kind'
+import { isDeletedOnStop, hostOf } from './session-usage'
 
 type Fate = [TabFate['fate'], words: string]
 
@@ -54,30 +55,33 @@ export function fatesOnKill(state: State, owner: string, clients: string[], clos
 }
 
 export function fatesOnStop(state: State, key: string): TabFate[] {
-  const run = state.sessions.get(key)?.run
-  const inRun = new Set(run ? tabsOfRun(state, key, run) : [])
+  const placement = state.sessions.get(key)?.placement
+  const inPlacement = new Set(placement ? tabsOfPlacement(state, key, placement) : [])
   const clients = clientsOf(state, key)
   const nameOf = (owner: string): string => state.sessions.get(sessionOf(owner))?.name ?? owner
   return listFates(state, (tab): Fate | undefined => {
     const host = hostOf(state, tab)
-    const isInOwnChrome = host === key && run?.mode === 'chrome'
+    const isInOwnChrome = host === key && !!placement && hasOwnChrome(placement)
     const otherOwner = tab.owner === null || isWithin(tab.owner, key) ? undefined : nameOf(tab.owner)
-    if (!inRun.has(tab)) {
+    if (!inPlacement.has(tab)) {
       const inContext = isInOwnChrome ? IN_MADE_CONTEXT : fateInMadeContext(state, tab, clients)
       if (inContext || !isWithin(tab.owner, key)) return inContext
       return ['kept', host === null ? 'Stays open, unclaimed' : `Goes back to ${nameOf(host)}`]
     }
     if (isPersonal(state, tab)) return PERSONAL
     if (otherOwner && !isInOwnChrome) return ['kept', `Stays open with ${otherOwner}`]
-    if (run?.mode === 'extension' || endsWithLaunch(tab)) return ['closed', 'Closes for good']
+    if ((placement && isInPersonsChrome(placement)) || endsWithLaunch(tab)) return ['closed', 'Closes for good']
+    if (isDeletedOnStop(state, key)) return ['closed', 'Closes for good, because the session is deleted']
     if (!canReopen(tab)) return ['closed', 'Closes for good, because its address cannot be saved']
     return ['saved', `Closes${otherOwner ? ` although ${otherOwner} has it` : ''}, and reopens at the next start`]
   })
 }
 
 /** The tabs that a stop cannot save, as warnings. */
-export function lossesOnStop(state: State, key: string, run: Run): string[] {
-  const unsavable = run.mode === 'extension' ? [] : tabsOfRun(state, key, run).filter((tab) => !canReopen(tab))
+export function lossesOnStop(state: State, key: string, placement: Placement): string[] {
+  const unsavable = isInPersonsChrome(placement)
+    ? []
+    : tabsOfPlacement(state, key, placement).filter((tab) => !canReopen(tab))
   const inMadeContexts = fatesOnStop(state, key).filter(({ words }) => words === IN_MADE_CONTEXT[1])
   const warning = (titles: string[], why: string): string[] => {
     const quoted = titles.map((title) => JSON.stringify(clip(title, 60))).join(', ')

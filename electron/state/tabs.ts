@@ -1,5 +1,6 @@
 import { withoutCredentials } from '../../shared/address'
-import type { Dialog, HelpRequest } from '../../shared/api'
+import type { Dialog } from '../../shared/api'
+import { sessionOf } from '../../shared/names'
 import { withParts, type SavedTab, type State, type Tab, type Transitions } from './model'
 import { isOffered, isOwner, withOwner } from './owners'
 import { drop, patch, put, revise } from './tables'
@@ -38,6 +39,7 @@ function open(state: State, { at, creator, opener: openerId, viewOnly = false, .
     owner,
     opener: opener?.id ?? null,
     pastOwners: heir !== null && owner === null ? [heir] : [],
+    barred: opener?.owner === null ? opener.barred : [],
     openedBy: byAgent ? 'agent' : 'person',
     openedAt: at,
     viewOnly,
@@ -48,10 +50,11 @@ function open(state: State, { at, creator, opener: openerId, viewOnly = false, .
     help: null,
     laterHelp: [],
     loginOffer: null,
+    servedFrom: null,
+    loads: 0,
     handoff: null,
     lastMove: null,
     loadingUrl: null,
-    isEarlierTakeOver: false,
     selection: null,
   }
   const absentTakeOvers = wasTakenOver ? state.absentTakeOvers.filter((id) => id !== tab.id) : state.absentTakeOvers
@@ -61,6 +64,11 @@ function open(state: State, { at, creator, opener: openerId, viewOnly = false, .
 /** A change of owner that has an id can be undone. */
 function moved(tab: Tab, owner: string | null, id: string | undefined): Tab {
   return { ...withOwner(tab, owner), lastMove: id === undefined ? null : { id, from: tab.owner, isUndone: false } }
+}
+
+/** A tab that the person took away is no longer offered to its owner's session. */
+function released(tab: Tab, owner: string, move?: string): Tab {
+  return { ...moved(tab, null, move), barred: [...tab.barred, sessionOf(owner)] }
 }
 
 /** Takes over or hands back a tab with its popups. A popup that another owner has now is not taken over. */
@@ -73,7 +81,7 @@ function setControlMode(state: State, id: string, controlMode: Tab['controlMode'
     if (tab.id !== id && !isPopup) return tab
     if (tab.controlMode === controlMode) return tab
     family.add(tab.id)
-    return { ...tab, controlMode, isEarlierTakeOver: false }
+    return { ...tab, controlMode }
   })
   return withParts(state, { tabs })
 }
@@ -84,10 +92,12 @@ export const tabTransitions = {
   'tab-reopened': (state, { tab, saved }: { tab: string; saved: SavedTab }) => {
     const { url, takenOver, subagent, selection = null } = saved
     const isOrphan = subagent !== undefined && !state.subagents.has(subagent)
+    const opened = state.tabs.get(tab)
     return change(state, tab, {
+      ...(saved.isReleased && opened?.owner && released(opened, opened.owner)),
+      earlierId: saved.id,
       loadingUrl: url,
       controlMode: takenOver ? 'person' : 'agent',
-      isEarlierTakeOver: takenOver,
       selection: isOrphan ? 'inherited' : selection,
     })
   },
@@ -109,8 +119,17 @@ export const tabTransitions = {
 
   'frame-navigated': (state, event: { tab: string; url: string; isMainFrame: boolean }) =>
     event.isMainFrame
-      ? change(state, event.tab, { url: withoutCredentials(event.url), loadingUrl: null, health: 'ok', dialog: null })
+      ? change(state, event.tab, {
+          url: withoutCredentials(event.url),
+          loads: (state.tabs.get(event.tab)?.loads ?? 0) + 1,
+          loadingUrl: null,
+          health: 'ok',
+          dialog: null,
+        })
       : state,
+
+  'tab-served': (state, { tab, servedFrom }: { tab: string } & Pick<Tab, 'servedFrom'>) =>
+    change(state, tab, { servedFrom }),
 
   'tab-crashed': (state, { tab }: { tab: string }) => change(state, tab, { health: 'crashed', dialog: null }),
 
@@ -129,7 +148,7 @@ export const tabTransitions = {
 
   'tab-released': (state, event: { tab: string; move?: string }) => {
     const tab = state.tabs.get(event.tab)
-    return tab && tab.owner !== null ? change(state, tab.id, moved(tab, null, event.move)) : state
+    return tab && tab.owner !== null ? change(state, tab.id, released(tab, tab.owner, event.move)) : state
   },
 
   'tab-assigned': (state, event: { tab: string; owner: string; at: number; move?: string }) => {
@@ -142,15 +161,16 @@ export const tabTransitions = {
     const tab = state.tabs.get(event.tab)
     const move = tab?.lastMove
     if (!tab || !move || move.isUndone || (move.from !== null && !isOwner(state, move.from))) return state
-    return change(state, tab.id, { ...withOwner(tab, move.from), lastMove: { ...move, isUndone: true } })
+    const undone = withOwner(tab, move.from)
+    // Whoever was handed the tab by mistake keeps no claim on it.
+    const barred = tab.owner === null ? undone.barred : [...undone.barred, tab.owner]
+    const pastOwners = undone.pastOwners.filter((name) => name !== tab.owner)
+    return change(state, tab.id, { ...undone, barred, pastOwners, lastMove: { ...move, isUndone: true } })
   },
 
   'tab-taken-over': (state, { tab }: { tab: string }) => setControlMode(state, tab, 'person'),
 
   'tab-handed-back': (state, { tab }: { tab: string }) => setControlMode(state, tab, 'agent'),
-
-  'help-changed': (state, { tab, requests: [help, ...laterHelp] }: { tab: string; requests: HelpRequest[] }) =>
-    change(state, tab, { help: help ?? null, laterHelp }),
 
   'login-offered': (state, { tab, sites }: { tab: string; sites: string[] | null }) =>
     change(state, tab, { loginOffer: sites }),

@@ -1,14 +1,15 @@
 import { activityTransitions } from './activity'
 import { connectionTransitions } from './connections'
+import { inboxTransitions } from './inbox'
 import type { State } from './model'
 import { pairingTransitions } from './pairings'
 import { remoteTransitions } from './remotes'
 import { restTransitions } from './rest'
 import { lifeTransitions } from './session-life'
 import { sessionTransitions } from './sessions'
-import { steeringTransitions } from './steering'
 import { subagentTransitions } from './subagents'
 import { tabTransitions } from './tabs'
+import { waitTransitions } from './waits'
 
 export const emptyState: State = {
   browsers: new Map(),
@@ -24,10 +25,11 @@ export const emptyState: State = {
   remotes: new Map(),
   paused: new Set(),
   allPaused: false,
+  keepsProfiles: true,
   absentTakeOvers: [],
   notices: [],
-  approvals: new Map(),
-  messages: new Map(),
+  waits: new Map(),
+  inbox: new Map(),
 }
 
 const transitions = {
@@ -40,7 +42,8 @@ const transitions = {
   ...restTransitions,
   ...pairingTransitions,
   ...remoteTransitions,
-  ...steeringTransitions,
+  ...waitTransitions,
+  ...inboxTransitions,
 }
 
 type DataOf<Transition> = Transition extends (state: State, event: infer Data) => State ? Data : never

@@ -105,3 +105,22 @@ test.each(['{"requireToken": "true"}', '{"requireToken": true "port": 1}'])('%s 
     problems: [expect.any(String)],
   })
 })
+
+test.each([
+  ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+  ['UTF-16 with no mark', (text) => Buffer.from(text, 'utf16le')],
+])('a file in %s is named with the remedy, and its token and rules still hold', (_, encode) => {
+  const home = homeWith(encode('// für mich\n{"requireToken": true, "siteRules": {"*": {"block": ["bank.test"]}}}'))
+  expect(readSettings(home)).toMatchObject({
+    settings: { requireToken: true, siteRules: { '*': { block: ['bank.test'] } } },
+    problems: [expect.stringContaining('Save it as UTF-8')],
+  })
+})
+
+test('a deep or a very wrong file gives a few short problems', () => {
+  const deep = `{"port": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`
+  expect(readSettings(homeWith(deep)).problems).toEqual([expect.stringContaining('levels deep')])
+  const wrong = Array(200_000).fill(1)
+  const { problems } = readSettings(homeWith(JSON.stringify({ port: wrong, siteRules: { a: { block: wrong } } })))
+  expect(problems.join().length).toBeLessThan(3000)
+})

@@ -1,15 +1,19 @@
 // `config.json`: read as people save it, and edited in place so that their comments stay.
 import { readFileSync } from 'node:fs'
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser'
-import { messageOf, Refusal } from '../../shared/refusal'
+import { firstFew, messageOf, Refusal } from '../../shared/refusal'
 import { settingsSchema, type SettingName, type Settings, type SettingsView } from '../../shared/settings'
+import { clip } from '../../shared/words'
 import { inHome } from './home'
-import { withProperty } from './jsonc-edit'
+import { parseJsonc, withProperty } from './jsonc'
+import { writePrivate } from './private-file'
 import { checkedSiteRules, readSiteRules, type SessionName } from './site-rules-setting'
-import { errorCode, writePrivate } from './stored-file'
+import { errorCode } from './stored-file'
+import { decodeText } from './text-file'
 
 const FORMAT = 1
 const NAMES = Object.keys(settingsSchema.shape) as SettingName[]
+
+const quoted = (value: unknown): string => clip(JSON.stringify(value).slice(0, 400), 200)
 
 export function settingsPath(home: string): string {
   return inHome(home, 'config.json')
@@ -17,28 +21,17 @@ export function settingsPath(home: string): string {
 
 function readText(path: string): string {
   try {
-    const bytes = readFileSync(path)
-    // Windows PowerShell's `>` and Notepad's "Unicode" write UTF-16. The decoder drops any byte order mark.
-    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes)
+    return decodeText(readFileSync(path))
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return ''
-    const cause = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8' : messageOf(error)
-    throw new Refusal('bad-request', `Cannot read ${path}: ${cause}.`)
+    throw new Refusal('bad-request', `Cannot read ${path}: ${messageOf(error)}.`)
   }
 }
 
 function parseObject(path: string, text: string): Record<string, unknown> {
-  const errors: ParseError[] = []
-  const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {}
-  if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split(/\r\n|\r|\n/).length
-    const fault = printParseErrorCode(errors[0].error)
-      .replace(/(?<=.)[A-Z]/g, ' $&')
-      .toLowerCase()
-    throw new Refusal('bad-request', `${path} is not valid JSON at line ${line}: ${fault}. Correct it there.`)
-  }
-  if (typeof data !== 'object' || Array.isArray(data)) {
+  const { data = {}, fault } = parseJsonc(text)
+  if (fault) throw new Refusal('bad-request', `Cannot read ${path}: ${fault}. Correct it there.`)
+  if (typeof data !== 'object' || data === null || Array.isArray(data)) {
     throw new Refusal('bad-request', `${path} must hold one object, such as {"idleTtlHours": 2}.`)
   }
   return data as Record<string, unknown>
@@ -58,14 +51,14 @@ export function settingName(name: string): SettingName {
   const near = nearestName(name)
   if (near === name) return near
   const remedy = near ? `Did you mean "${near}"?` : `The settings are: ${NAMES.join(', ')}.`
-  throw new Refusal('bad-request', `Unknown setting ${JSON.stringify(name)}. ${remedy}`)
+  throw new Refusal('bad-request', `Unknown setting ${quoted(name)}. ${remedy}`)
 }
 
 function checked(name: SettingName, value: unknown): unknown {
   const parsed = settingsSchema.shape[name].safeParse(value ?? undefined)
   if (parsed.success) return parsed.data
   const faults = new Set(parsed.error.issues.map(({ message }) => message))
-  throw new Refusal('bad-request', `Setting "${name}" cannot be ${JSON.stringify(value)}: ${[...faults].join('; ')}.`)
+  throw new Refusal('bad-request', `Setting "${name}" cannot be ${quoted(value)}: ${[...faults].join('; ')}.`)
 }
 
 /** Whether the file gives this setting a value, even one that equals the default. */
@@ -77,18 +70,27 @@ export function isInFile(home: string, name: SettingName): boolean {
   }
 }
 
+/** What is left of a file that cannot be read as it is. Names of settings and hosts are ASCII in any encoding. */
+function asciiOf(path: string): string {
+  try {
+    return readFileSync(path, 'latin1').replace(/[^\t-~]/g, '')
+  } catch {
+    return ''
+  }
+}
+
 /** Never throws: whatever is wrong is named in `problems`, and keeps its value from `previous`. */
 export function readSettings(home: string, previous: Settings = settingsSchema.parse({})): SettingsView {
   const path = settingsPath(home)
-  let text = ''
   let stored: Record<string, unknown>
   try {
-    stored = parseObject(path, (text = readText(path)))
+    stored = parseObject(path, readText(path))
   } catch (error) {
+    const text = asciiOf(path)
     // A mistake elsewhere in the file must not turn off the need for a token.
     const requireToken = previous.requireToken || /requireToken\W+true/.test(text)
     // Nor must it lift the site rules. The parser reads past most mistakes.
-    const salvaged = readSiteRules((parse(text) as Partial<Settings> | undefined)?.siteRules).rules
+    const salvaged = readSiteRules((parseJsonc(text).data as Partial<Settings> | undefined)?.siteRules).rules
     const siteRules = { ...salvaged, ...previous.siteRules }
     return { settings: { ...previous, requireToken, siteRules }, problems: [messageOf(error)], unread: NAMES, path }
   }
@@ -117,7 +119,7 @@ export function readSettings(home: string, previous: Settings = settingsSchema.p
       if (meant) unread.add(meant)
     }
   }
-  return { settings: settings as Settings, problems, unread: [...unread], path }
+  return { settings: settings as Settings, problems: firstFew(problems), unread: [...unread], path }
 }
 
 /** Sets each property, or removes it where its value is undefined. Refuses, and writes nothing, if the file is not JSON. */

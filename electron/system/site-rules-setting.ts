@@ -1,7 +1,7 @@
 // The setting `siteRules` in `config.json`. Reading it never allows more than was meant, and writing it is strict.
 import { ASK_LISTS, entryFault, splitEntries, type AskList } from '../../shared/ask-rules'
 import { isName, NAME_RULE } from '../../shared/names'
-import { Refusal } from '../../shared/refusal'
+import { firstFew, Refusal } from '../../shared/refusal'
 import { EVERYONE, HOST_LISTS, hostFault, splitHosts, type SiteRule, type SiteRules } from '../../shared/site-rules'
 
 export interface SessionName {
@@ -9,6 +9,9 @@ export interface SessionName {
   name: string
 }
 
+/** A list of hosts is looked up. Each entry of the other lists is tried in turn, at every click or request. */
+const MOST_HOSTS = 100_000
+const MOST_ASK_ENTRIES = 1000
 const RULE_EXAMPLE = '{"block": ["example.com"]}'
 const LIST_NAMES = `“allow” and “block”, and for asking first “${ASK_LISTS.join('”, “')}”`
 
@@ -20,7 +23,7 @@ function readHosts(value: unknown, faults: string[]): string[] {
   const hosts = [value]
     .flat()
     .flatMap((entry) => (typeof entry === 'string' ? splitHosts(entry) : JSON.stringify(entry)))
-  faults.push(...hosts.flatMap((host) => hostFault(host) ?? []))
+  for (const fault of hosts.map(hostFault)) if (fault) faults.push(fault)
   return hosts
 }
 
@@ -28,7 +31,7 @@ function readEntries(list: AskList, value: unknown, faults: string[]): string[] 
   return [value].flat().flatMap((text) => {
     if (typeof text !== 'string') faults.push(`${JSON.stringify(text)} in “${list}” is not text.`)
     const entries = typeof text === 'string' ? splitEntries(list, text) : []
-    faults.push(...entries.flatMap((entry) => entryFault(list, entry) ?? []))
+    for (const fault of entries.map((entry) => entryFault(list, entry))) if (fault) faults.push(fault)
     return entries
   })
 }
@@ -64,14 +67,16 @@ export function readSiteRules(value: unknown): { rules: SiteRules; faults: strin
   const entries = Object.entries(value ?? {}).map(([owner, stored]) => {
     const own: string[] = []
     const rule = readRule(stored, own)
-    faults.push(...own.map((fault) => `Site rule for ${owner === EVERYONE ? 'all agents' : `“${owner}”`}: ${fault}`))
+    faults.push(
+      ...firstFew(own).map((fault) => `Site rule for ${owner === EVERYONE ? 'all agents' : `“${owner}”`}: ${fault}`),
+    )
     return [owner, rule]
   })
-  return { rules: Object.fromEntries(entries) as SiteRules, faults }
+  return { rules: Object.fromEntries(entries) as SiteRules, faults: firstFew(faults) }
 }
 
 /** The name to store a rule under. A session's display name becomes its key, since the display name can change. */
-export function ruleOwner(name: string, sessions: SessionName[]): string {
+function ruleOwner(name: string, sessions: SessionName[]): string {
   if (name === EVERYONE || sessions.some(({ key }) => key === name)) return name
   const keys = sessions.filter((session) => session.name === name).map(({ key }) => key)
   if (keys.length > 1)
@@ -84,13 +89,22 @@ export function ruleOwner(name: string, sessions: SessionName[]): string {
   throw new Refusal('bad-request', `No session is called “${name}”, and a client's id is ${NAME_RULE}`)
 }
 
-/** The rules as they are to be stored. Throws a Refusal that names every entry that would not work. */
+function checkLengths(rule: SiteRule): void {
+  for (const [list, { length }] of Object.entries(rule) as [string, string[]][]) {
+    const most = HOST_LISTS.some((name) => name === list) ? MOST_HOSTS : MOST_ASK_ENTRIES
+    if (length > most)
+      throw new Refusal('bad-request', `“${list}” has more than ${most.toLocaleString('en')} entries. Shorten it.`)
+  }
+}
+
+/** The rules as they are to be stored. Throws a Refusal that names the entries that would not work. */
 export function checkedSiteRules(value: unknown, sessions: SessionName[]): SiteRules {
   const { rules, faults } = readSiteRules(value)
   if (faults.length > 0) throw new Refusal('bad-request', faults.join('\n'))
   const rulesByOwner = new Map<string, SiteRule>()
   for (const [name, rule] of Object.entries(rules)) {
     const owner = ruleOwner(name, sessions)
+    checkLengths(rule)
     if (rulesByOwner.has(owner))
       throw new Refusal(
         'bad-request',

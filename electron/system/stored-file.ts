@@ -1,8 +1,8 @@
 // Versioned JSON files in the home.
 import { readFileSync } from 'node:fs'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { messageOf } from '../../shared/refusal'
+import { writePrivate } from './private-file'
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code
@@ -33,16 +33,6 @@ export function readStored<Data extends { version: number }>(
   const parsed = schema.safeParse(data)
   if (!parsed.success) throw new DamagedFileError(`${path} is damaged: ${z.prettifyError(parsed.error)}`)
   return parsed.data
-}
-
-/** Replaces the file whole or not at all, readable by its owner alone. */
-export function writePrivate(path: string, text: string): void {
-  try {
-    writeFileAtomic.sync(path, text, { mode: 0o600 })
-  } catch (error) {
-    const remedy = errorCode(error) === 'ENOSPC' ? 'Free some disk space.' : 'Check that the folder can be written to.'
-    throw new Error(`Cannot write ${path}: ${messageOf(error)}. ${remedy}`, { cause: error })
-  }
 }
 
 export function writeStored<Data extends { version: number }>(path: string, data: Data): void {

@@ -1,5 +1,5 @@
 // Removes secrets from the text of timeline entries.
-import { clip } from '../../../shared/words'
+import { clip } from '../../shared/words'
 
 const LENGTH = 200
 const LONGEST_READ = 4000
@@ -23,6 +23,9 @@ export function plainUrl(text: string, mask = (path: string): string => path): s
 export class Redactor {
   readonly #typed: string[] = []
   #isInField = false
+
+  /** `hide` knows the secrets that the person entered, and those of `--secrets`. */
+  constructor(private readonly hide = (text: string): string => text) {}
 
   /** Single keys add up to one secret; a text that is filled in at once is one by itself. */
   typed(text: string): void {
@@ -62,6 +65,6 @@ export class Redactor {
       .filter(({ length }) => length >= SHORTEST_SECRET)
       .flatMap((typed) => [typed, new URLSearchParams({ '': typed }).toString().slice(1).replaceAll('+', '%20')])
       .sort((a, b) => b.length - a.length)
-      .reduce((masked, secret) => masked.replaceAll(secret, '…'), text)
+      .reduce((masked, secret) => masked.replaceAll(secret, '…'), this.hide(text))
   }
 }

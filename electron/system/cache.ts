@@ -1,8 +1,9 @@
 // Small facts that `tabyard mcp` keeps between runs. Any of them may be lost, so no failure here is an error.
 import { createHash } from 'node:crypto'
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { inHome, resolveHome } from '../../system/home'
+import { inHome, resolveHome } from './home'
+import { writePrivate } from './private-file'
 
 const VERSION = 1
 const DAY_MS = 86_400_000
@@ -73,12 +74,10 @@ export class FileCache<Value> {
     return this.#pathOf(key).replace(/json$/, 'bin')
   }
 
-  #write(path: string, data: string | Buffer, flush = false): void {
+  #write(path: string, data: string | Buffer, fsync = false): void {
     this.#attempt(() => {
       this.makeFolder()
-      const partial = join(this.folder, `${process.pid}.partial`)
-      writeFileSync(partial, data, { mode: 0o600, flush })
-      renameSync(partial, path)
+      writePrivate(path, data, { fsync })
     })
   }
 

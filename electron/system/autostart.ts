@@ -1,4 +1,4 @@
-// Starting at login on Linux, by an XDG autostart entry.
+// What the app leaves with the desktop: an XDG autostart entry on Linux, and a Start-menu link on Windows.
 import { createHash } from 'node:crypto'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
@@ -19,3 +19,14 @@ export function setAutostart(home: string, command: string[] | null): void {
   mkdirSync(dirname(path), { recursive: true })
   writeFileSync(path, `[Desktop Entry]\nType=Application\nName=Tabyard\nExec=env ${exec}\nTerminal=false\n`)
 }
+
+/** On Windows, where the app that npm installed puts its link. */
+export const startMenuLink = (): string =>
+  join(
+    process.env.APPDATA || join(homedir(), 'AppData', 'Roaming'),
+    'Microsoft',
+    'Windows',
+    'Start Menu',
+    'Programs',
+    'Tabyard (npm).lnk',
+  )

@@ -1,11 +1,12 @@
 import fc from 'fast-check'
 import { parse } from 'jsonc-parser'
 import { expect, test } from 'vitest'
-import { withProperty } from './jsonc-edit'
+import { withProperty } from './jsonc'
 
 test.each([
   ['', 'b', 2, '{\n  "b": 2\n}\n'],
-  ['{"a": 1}', 'b', 2, '{\n  "a": 1,\n  "b": 2\n}'],
+  ['{"a": 1}', 'b', 2, '{"a": 1, "b": 2}'],
+  ['{\r\t"a": {}\r}', 'a.b', [2], '{\r\t"a": {\r\t\t"b": [\r\t\t\t2\r\t\t]\r\t}\r}'],
   ['{\n  "a": 1 // of a\n}', 'b', 2, '{\n  "a": 1, // of a\n  "b": 2\n}'],
   ['{\n  "a": 1, // of a\n  // last\n}', 'b', 2, '{\n  "a": 1, // of a\n  // last\n  "b": 2,\n}'],
   ['{\r\n  "a": 1 // of a\r\n}', 'a', 2, '{\r\n  "a": 2 // of a\r\n}'],

@@ -1,9 +1,9 @@
 import { cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
-import { tempFolder } from '../../../e2e/support/temp-folder'
-import { packageRoot } from '../../system/package'
+import { tempFolder } from '../../e2e/support/temp-folder'
 import { FileCache } from './cache'
+import { packageRoot } from './package'
 
 afterEach(() => vi.unstubAllEnvs())
 
