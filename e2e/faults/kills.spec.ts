@@ -102,7 +102,7 @@ test('a killed client leaves no owner, context or paused tab behind', async ({ y
     await delay(ms)
     child.kill('SIGKILL')
   }
-  const { root, tabsById } = yard.parts.fleet.browsersById.get('shared')
+  const { root, tabsById } = yard.parts.openBrowsers.browsersById.get('shared')
   const leftovers = async () => {
     const { clients, contexts, tabs } = await yard.state()
     const { browserContextIds } = await root.send('Target.getBrowserContexts')

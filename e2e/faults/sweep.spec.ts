@@ -7,10 +7,10 @@ test('a Chrome that hangs survives one sweep, is ended by the second, and is rep
   const [{ pid }] = (await yard.state()).browsers
   process.kill(pid, 'SIGSTOP')
   const stuck = client.evaluate('1', sessionId).catch(String)
-  await yard.parts.fleet.sweep(50)
+  await yard.parts.openBrowsers.sweep(50)
   expect((await yard.state()).clients).toHaveLength(1)
 
-  await yard.parts.fleet.sweep(50)
+  await yard.parts.openBrowsers.sweep(50)
   expect(await stuck).toBe('Error: The socket closed.')
   expect((await yard.state()).notices).toMatchObject([{ message: expect.stringContaining('stopped answering') }])
   await expect.poll(() => processesNaming(home)).toEqual([])
@@ -20,7 +20,7 @@ test('a Chrome that hangs survives one sweep, is ended by the second, and is rep
 test('a sweep drops and counts a tab whose end went unreported, and no other', async ({ yard }) => {
   const client = await yard.raw('agent')
   const [lost, kept] = [await client.open(), await client.open()]
-  const browser = yard.parts.fleet.browsersById.get('shared')
+  const browser = yard.parts.openBrowsers.browsersById.get('shared')
   // Chrome never loses these events by itself, so the loss is staged.
   const { tabSession, tabTargetId } = browser.tabsById.get(lost.targetId)
   browser.connection.forget(tabSession)
@@ -31,7 +31,7 @@ test('a sweep drops and counts a tab whose end went unreported, and no other', a
   browser.removeTarget = removeTarget
   expect((await yard.state()).tabs).toHaveLength(2)
 
-  await yard.parts.fleet.sweep()
+  await yard.parts.openBrowsers.sweep()
   expect((await yard.state()).tabs.map(({ id }) => id)).toEqual([kept.targetId])
   expect(await yard.parts.metrics.registry.metrics()).toContain('tabyard_orphaned_mappings_total 1')
 })

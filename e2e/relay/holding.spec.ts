@@ -16,7 +16,9 @@ test('commands wait during a take-over and then run in order; other tabs carry o
   await yard.post(`tabs/${held.targetId}/take-over`)
   const waiting = Promise.all([1, 2, 3].map((n) => agent.evaluate(`window.log += ${n}`, held.sessionId)))
   expect(await agent.evaluate('7', free.sessionId)).toBe(7)
-  await yard.parts.fleet.tab(held.targetId).session.send('Runtime.evaluate', { expression: 'window.log = "person "' })
+  await yard.parts.openBrowsers
+    .tab(held.targetId)
+    .session.send('Runtime.evaluate', { expression: 'window.log = "person "' })
   await yard.post(`tabs/${held.targetId}/hand-back`)
   expect(await waiting).toEqual(['person 1', 'person 12', 'person 123'])
 })
@@ -96,7 +98,8 @@ test('the page stays alive under the person: routes answer, new frames start, an
   const id = await tabIdOf(page)
   await yard.post(`tabs/${id}/take-over`)
   const person = async (expression) =>
-    (await yard.parts.fleet.tab(id).session.send('Runtime.evaluate', { expression, awaitPromise: true })).result.value
+    (await yard.parts.openBrowsers.tab(id).session.send('Runtime.evaluate', { expression, awaitPromise: true })).result
+      .value
 
   expect(await person('fetch("/data").then((response) => response.text())')).toBe('mocked')
   const frame = site.page('<script>parent.postMessage(window.init, "*")</script>', { crossSite: true })

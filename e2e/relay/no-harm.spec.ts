@@ -86,7 +86,7 @@ test('a library that only sees a tab neither hears of its dialog nor answers it'
   const session = await bystander.attach(targetId)
   await bystander.send('Page.enable', {}, session)
   await expect(bystander.send('Page.handleJavaScriptDialog', { accept: true }, session)).rejects.toThrow('No dialog')
-  yard.parts.fleet
+  yard.parts.openBrowsers
     .tab(targetId)
     .session.send('Runtime.evaluate', { expression: 'alert(1)' })
     .catch(() => {})

@@ -46,7 +46,7 @@ test('after the person reloads a crashed tab, a script and an MCP agent each hav
   await agent.open(site.page('<title>chat</title>'))
   const arriving = context.waitForEvent('page')
   for (const { id } of (await yard.state()).tabs) {
-    yard.parts.fleet
+    yard.parts.openBrowsers
       .tab(id)
       .session.send('Page.crash')
       .catch(() => {})

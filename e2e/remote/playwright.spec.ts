@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { chromium, firefox } from 'playwright-core'
+import { chromium, webkit } from 'playwright-core'
 import yearOld from 'playwright-core-year-old'
 import { version } from 'playwright-core/package.json'
 import { expect, test } from '../support/cli'
@@ -119,7 +119,7 @@ test('tells a client of another version, or of a missing browser, what to do', a
   await expect(yearOld.chromium.connect(endpoint(yard, 'old'))).rejects.toThrow(
     new RegExp(`Playwright 1\\.57\\.0 and Tabyard has ${version}.*Install Playwright ${version}`),
   )
-  await expect(firefox.connect(endpoint(yard, 'fox'))).rejects.toThrow(`npx playwright-core@${version} install firefox`)
+  await expect(webkit.connect(endpoint(yard, 'kit'))).rejects.toThrow(`npx playwright-core@${version} install webkit`)
   for (const path of ['', 'a b', 'a?browser=opera']) expect((await handshake(endpoint(yard, path))).status).toBe(400)
   expect(await yard.state()).toMatchObject({ browsers: [], clients: [] })
 })

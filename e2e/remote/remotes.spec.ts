@@ -150,7 +150,7 @@ test('another Tabyard is a remote, which keeps its own clients apart from ours',
   })
 
   await expect.poll(() => yard.tab(spare.targetId)).toMatchObject({ owner: null })
-  await yard.parts.fleet.tab(spare.targetId).probe()
+  await yard.parts.openBrowsers.tab(spare.targetId).probe()
   expect((await other.tab(spare.targetId)).owner).toBe(null)
   await other.post(`tabs/${spare.targetId}/close`)
   await expect.poll(() => yard.tab(spare.targetId)).toBeUndefined()

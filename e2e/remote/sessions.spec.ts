@@ -1,4 +1,4 @@
-import { addAccounts, sessionIn, stateFile, WHO } from '../sessions/accounts'
+import { keptLogins, addAccounts, sessionIn, stateFile, WHO } from '../sessions/accounts'
 import { expect, test } from '../support/mcp'
 import { startPlainChrome } from '../support/plain-chrome'
 import { startGateway } from './gateway'
@@ -33,7 +33,7 @@ test('an MCP session on a service gets its logins, waits for room, and comes bac
     expect((await yard.state()).tabs.map(({ owner }) => owner)).toEqual(['k', 'k~helper'])
 
     await agent.evaluate(`fetch('/sign-in?user=bob').then(() => (localStorage.token += '+'))`)
-    const kept = () => yard.parts.pool.logins.waiting({ key: 'k', mode: 'light' })
+    const kept = () => keptLogins(yard.home, 'k')
     await expect.poll(() => kept().origins[0].localStorage[0].value).toBe('ann-token+')
     gateway.cut()
     await expect.poll(() => sessionIn(yard, 'k')).toMatchObject({ status: 'stopped', tabs: 2 })

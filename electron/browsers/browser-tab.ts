@@ -5,7 +5,9 @@ import { Emitter } from '../system/emitter'
 import { CdpError, type CdpSession, type Connection, type TargetInfo } from './connection'
 import { PAUSE_MS, type FirstSessions } from './first-sessions'
 import type { OpenerTracker } from './opener-tracker'
+import { Screenshots } from './screenshots'
 import { TabLiveness } from './tab-liveness'
+import { TabParts } from './tab-parts'
 import { isCurrentAnswer } from './target-info'
 
 const CLOSE_ASKS = 15
@@ -19,6 +21,8 @@ export interface Target {
   browser: TargetHost
   /** Null for shared and service workers. */
   tab: BrowserTab | null
+  /** Set while the host sets up a new worker, which no client may resume meanwhile. */
+  settingUp?: Promise<void>
 }
 
 /** What a tab or a target needs of the `Browser` that it is in. */
@@ -42,7 +46,7 @@ export interface TabEvents {
   dialog: [dialog: Protocol.Page.JavascriptDialogOpeningEvent | null]
   crashed: []
   /** The host has its own CDP session on a new part of the tab: a cross-site frame, or a prerendered page. */
-  session: [session: CdpSession, info: TargetInfo]
+  session: [session: CdpSession]
   /** A prerendered page has replaced the tab's page: `page` and `session` are new. */
   swapped: []
   resumed: []
@@ -58,13 +62,16 @@ export class BrowserTab extends Emitter<TabEvents> {
   readonly tabTargetId: string
   readonly context: string
   readonly targets = new Set<Target>()
-  /** The host's own CDP sessions on the tab's cross-site frames. */
-  readonly frameSessions = new Set<CdpSession>()
+  readonly parts = new TabParts()
+  readonly screenshots: Screenshots = new Screenshots(this)
   /** True while the host takes the tab through its saved history. Those visits are nobody's doing. */
   isRebuildingHistory = false
-  /** Its row in the store, once the fleet has put it there. */
+  /** True while its dialogs are dismissed as they come, and not reported. */
+  isDismissingDialogs = false
+  /** Its row in the store, once `OpenBrowsers` has put it there. */
   record: () => Tab | undefined = () => undefined
   readonly #sessionsByPage = new Map<string, CdpSession>()
+  readonly #navigatingFrames = new WeakSet<CdpSession>()
   readonly #frames = new Set<string>()
   readonly #pauses = new Set<NodeJS.Timeout>()
   readonly liveness = new TabLiveness(async () => {
@@ -83,6 +90,7 @@ export class BrowserTab extends Emitter<TabEvents> {
     this.tabTargetId = info.targetId
     this.context = browser.contextOf(info)
     browser.addTarget(info, this)
+    this.parts.on('frame', (session, frame) => this.#watch(session, frame))
     tabSession.on('closed', () => {
       for (const timer of this.#pauses) clearTimeout(timer)
       for (const frame of this.#frames) browser.tabsByFrame.delete(frame)
@@ -132,9 +140,7 @@ export class BrowserTab extends Emitter<TabEvents> {
       clearTimeout(timer)
       if (!this.#pauses.delete(timer) || this.#pauses.size > 0) return
       this.isPaused = false
-      for (const session of [...this.#sessionsByPage.values(), this.tabSession]) {
-        session.send('Runtime.runIfWaitingForDebugger').catch(ignore)
-      }
+      for (const session of [...this.#sessionsByPage.values(), this.tabSession]) session.resume()
       this.emit('resumed')
     }
     const timer = setTimeout(release, PAUSE_MS)
@@ -150,6 +156,13 @@ export class BrowserTab extends Emitter<TabEvents> {
   /** Settles when the page's own thread answers. */
   probe(): Promise<void> {
     return this.liveness.probe()
+  }
+
+  /** Settles when its cross-site frames answer too. Chrome keeps the commands of one that waits for a server. */
+  async probeWithFrames(): Promise<void> {
+    const frames = [...this.parts.frames].filter((frame) => !this.#navigatingFrames.has(frame))
+    const ask = (frame: CdpSession): Promise<unknown> => frame.send('Page.getFrameTree', undefined, PROBE_TIMEOUT_MS)
+    await Promise.allSettled([this.probe(), ...frames.map(ask)])
   }
 
   describe(info: TargetInfo): void {
@@ -201,12 +214,12 @@ export class BrowserTab extends Emitter<TabEvents> {
       if (disposition === 'newTab' || disposition === 'newWindow')
         this.browser.openers.requested(this.id, this.context, url)
     })
-    session.on('Target.attachedToTarget', (event) => {
-      const frame = this.browser.connection.attached(event.sessionId)
-      this.frameSessions.add(frame)
-      frame.on('closed', () => this.frameSessions.delete(frame))
-      this.#watch(frame, event.targetInfo)
-    })
+    if (info.type === 'iframe') {
+      const navigating = this.#navigatingFrames
+      session.on('Page.frameStartedNavigating', ({ frameId }) => frameId === info.targetId && navigating.add(session))
+      session.on('Page.frameNavigated', ({ frame }) => frame.id === info.targetId && navigating.delete(session))
+      session.on('Page.frameStoppedLoading', ({ frameId }) => frameId === info.targetId && navigating.delete(session))
+    }
     if (info.type === 'page') {
       const isMain = (frame: string): boolean => isCurrent() && frame === info.targetId
       session.on('Page.frameStartedNavigating', ({ frameId, navigationType }) => {
@@ -219,22 +232,18 @@ export class BrowserTab extends Emitter<TabEvents> {
       })
       session.on('Page.domContentEventFired', refresh)
       session.on('Page.loadEventFired', refresh)
-      session.on('Page.javascriptDialogOpening', (dialog) => this.emit('dialog', dialog))
+      session.on('Page.javascriptDialogOpening', (dialog) => {
+        if (this.isDismissingDialogs) session.send('Page.handleJavaScriptDialog', { accept: false }).catch(ignore)
+        else this.emit('dialog', dialog)
+      })
       session.on('Page.javascriptDialogClosed', () => this.emit('dialog', null))
       session.on('Inspector.targetCrashed', () => isCurrent() && this.emit('crashed'))
     }
     // Not awaited: a spinning page never answers. The refresh is for a page that loaded before `Page` was enabled.
     session.send('Page.enable').then(refresh, ignore)
-    session
-      .send('Target.setAutoAttach', {
-        autoAttach: true,
-        waitForDebuggerOnStart: false,
-        flatten: true,
-        filter: [{ type: 'iframe' }],
-      })
-      .catch(ignore)
+    if (info.type === 'page') this.parts.follow(session)
     const target = this.browser.addTarget(info, this)
-    this.emit('session', session, info)
+    this.emit('session', session)
     return target
   }
 

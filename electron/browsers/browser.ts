@@ -6,13 +6,17 @@ import { Emitter } from '../system/emitter'
 import { BrowserTab, type Target, type TargetHost } from './browser-tab'
 import { CdpError, Connection, type CdpSession, type TargetInfo } from './connection'
 import { FirstSessions } from './first-sessions'
-import { FocusGuardTabs } from './focus-guard-tabs'
 import { OpenerTracker } from './opener-tracker'
 import type { Transport } from './transport'
+import { WorkerSessions } from './worker-sessions'
 
 const SHARED_WORKERS = new Set(['service_worker', 'shared_worker'])
 const ADOPTION_MS = 5000
 const OPENING_MS = 20_000
+/** Drops a client's wish for a window of the tab's own. */
+const IN_ITS_WINDOW = Object.fromEntries(
+  ['newWindow', 'left', 'top', 'width', 'height', 'windowState'].map((name) => [name, undefined]),
+)
 
 export interface BrowserEvents {
   /** A new tab is still paused here, and a listener may keep it so with `keepPaused`. */
@@ -22,6 +26,24 @@ export interface BrowserEvents {
   'target-changed': [target: Target]
   'target-removed': [target: Target]
   closed: [reason: string]
+}
+
+/** What looks after a browser's windows. */
+export interface Windows {
+  /** Owners that want no window on the screen. */
+  readonly headlessOwners: Set<string>
+  /** Runs `open`, which opens a background tab, once that tab's context has its window. */
+  openBehind<Result>(
+    params: Protocol.Target.CreateTargetRequest,
+    creator: TabOpened['creator'],
+    open: () => Promise<Result>,
+  ): Promise<Result>
+  /** Whether the new tab is one of its own. If the person navigates that, it becomes an ordinary tab by `onUsed`. */
+  adopt(tab: BrowserTab, onUsed: () => void): boolean
+  /** Runs `send`, a client's command that sizes a window, so that a minimised one stays off the screen. */
+  resize(context: string, windowId: number, send: () => Promise<object>): Promise<object>
+  /** The person has asked for a window, which may take the focus. */
+  letFocusGo(): void
 }
 
 /**
@@ -36,6 +58,7 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
   readonly tabsByFrame = new Map<string, BrowserTab>()
   readonly openers = new OpenerTracker()
   readonly firstSessions = new FirstSessions()
+  readonly workerSessions = new WorkerSessions(this)
   /** Set by `start`. */
   version!: Protocol.Browser.GetVersionResponse
   defaultContextId: string | undefined
@@ -45,8 +68,9 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
   opensWindows = false
   /** Reports only the tabs that `openTab` or `reveal` brings, and their popups. It detaches from all others. */
   hidesOtherTabs = false
+  /** Set for a Chrome of the host's own that has a display. */
+  windows: Windows | undefined
   readonly #revealing = new Set<string>()
-  #focusGuards: FocusGuardTabs | undefined
   readonly #knownTabTargets = new Set<string>()
   /** Where a paused page is headed shows only in the event of its creation. */
   readonly #firstUrlsByPage = new Map<string, string>()
@@ -105,10 +129,9 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
 
   /** Opens a tab that is `creator`'s from birth. Settles once `tab-opened` has been emitted for it. */
   openTab(params: Protocol.Target.CreateTargetRequest, creator?: TabOpened['creator']): Promise<BrowserTab> {
-    const open = (): Promise<BrowserTab> =>
-      this.#createTab(this.opensWindows ? { ...params, newWindow: true } : params, creator)
-    const guards = params.background && !params.newWindow ? this.#focusGuards : undefined
-    return guards ? guards.openBehind(this.contextOf(params), params.browserContextId, open) : open()
+    if (this.windows && params.background)
+      return this.windows.openBehind(params, creator, () => this.#createTab({ ...params, ...IN_ITS_WINDOW }, creator))
+    return this.#createTab(this.opensWindows ? { ...params, newWindow: true } : params, creator)
   }
 
   /** Reports a tab that `hidesOtherTabs` has left out. */
@@ -116,12 +139,6 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
     this.#revealing.add(tabTargetId)
     await this.openSession(tabTargetId).finally(() => this.#revealing.delete(tabTargetId))
     await this.arrived()
-  }
-
-  /** For a Chrome whose windows would otherwise take the person's focus. */
-  guardFocus(): void {
-    const guards = (this.#focusGuards = new FocusGuardTabs(this.root, this.openers, this.tabsById))
-    this.on('tab-closed', ({ context }) => guards.closeIfAlone(context))
   }
 
   /** A new CDP session on a target, for an owner or a viewer, any number of times. */
@@ -231,7 +248,7 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
     const session = this.connection.attached(sessionId)
     const isWanted = !this.hidesOtherTabs || this.#revealing.has(targetInfo.targetId)
     if (!isWanted && !this.openers.isCreating && this.tabsById.size === 0) {
-      session.send('Runtime.runIfWaitingForDebugger').catch(ignore)
+      session.resume()
       return void session.detach()
     }
     this.#knownTabTargets.add(targetInfo.targetId)
@@ -270,7 +287,7 @@ export class Browser extends Emitter<BrowserEvents> implements TargetHost {
         release()
         return await tab.tabSession.detach()
       }
-      if (!this.#focusGuards?.adopt(tab, () => this.#report(tab, {}))) this.#report(tab, origin)
+      if (!this.windows?.adopt(tab, () => this.#report(tab, {}))) this.#report(tab, origin)
     } finally {
       release()
       if (!tab.isPaused) this.firstSessions.resume(tab.id)

@@ -82,6 +82,11 @@ export class CdpSession extends Emitter<SessionEvents> {
     this.connection.transport.send(JSON.stringify({ id, method, params, sessionId: this.id }))
   }
 
+  /** Lets its target run, if that waits for this session. */
+  resume(): void {
+    this.send('Runtime.runIfWaitingForDebugger').catch(ignore)
+  }
+
   /** Undoes all that was set up on this session. It never closes the target. */
   detach(): Promise<void> {
     if (this.closed || !this.parent) return Promise.resolve()
@@ -151,6 +156,11 @@ export class Connection extends Emitter<{ closed: [reason: string]; fault: [erro
     const session = this.session(id)
     if (!session) throw new CdpError('The target closed while it was being attached.')
     return session
+  }
+
+  /** A new CDP session on the browser itself, with settings of its own. */
+  async openBrowserSession(): Promise<CdpSession> {
+    return this.attached((await this.root.send('Target.attachToBrowserTarget')).sessionId)
   }
 
   nextId(): number {

@@ -1,5 +1,4 @@
-import { ignore } from '../system/deadline'
-import type { CdpSession } from './connection'
+import type { CdpSession, Connection } from './connection'
 
 /** How long a new tab may stay paused while its owner's connections set it up. */
 export const PAUSE_MS = 10_000
@@ -15,9 +14,8 @@ export class FirstSessions {
   readonly #untaken = new WeakSet<CdpSession>()
 
   /** On a browser session of their own: one cannot auto-attach to both tabs and pages. */
-  async start(root: CdpSession): Promise<void> {
-    const { connection } = root
-    const parent = connection.attached((await root.send('Target.attachToBrowserTarget')).sessionId)
+  async start(connection: Connection): Promise<void> {
+    const parent = await connection.openBrowserSession()
     parent.on('Target.attachedToTarget', ({ sessionId, targetInfo: { targetId }, waitingForDebugger }) => {
       const session = connection.attached(sessionId)
       if (!waitingForDebugger) return void session.detach()
@@ -44,7 +42,7 @@ export class FirstSessions {
     const session = this.#sessionsByPage.get(page)
     if (!session) return
     this.#sessionsByPage.delete(page)
-    session.send('Runtime.runIfWaitingForDebugger').catch(ignore)
+    session.resume()
     if (this.#untaken.delete(session)) void session.detach()
   }
 }

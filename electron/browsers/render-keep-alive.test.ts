@@ -36,7 +36,7 @@ test('a headless session gives each tab a window, so that none needs the screenc
 test('with a window, a tab is kept drawing while it has an owner or a viewer', async () => {
   const { chrome } = await rig.addBrowser({ headless: false })
   const { targetId } = await (await rig.connect('agent')).open()
-  const unwatch = rig.fleet.keepAlive.watch(rig.fleet.tab(targetId))
+  const unwatch = rig.openBrowsers.keepAlive.watch(rig.openBrowsers.tab(targetId))
   rig.relay.actions.release(targetId)
   expect(await measuresOn(chrome, targetId)).toEqual(['focus', 'screencast'])
   unwatch()

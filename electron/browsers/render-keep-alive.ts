@@ -11,7 +11,7 @@ export const IDLE_SCREENCAST = { format: 'png', maxWidth: 1, maxHeight: 1, every
 const isAwake = (state: State, tab: string): boolean => activityOf(state, tab).rest === 'awake'
 
 /** Whether a tab should draw at its full frame rate. This alone decides it, and is asked after every change of state. */
-export function shouldDraw(state: State, tab: Tab, isWatched: boolean): boolean {
+function shouldDraw(state: State, tab: Tab, isWatched: boolean): boolean {
   return (tab.owner !== null || isWatched) && isAwake(state, tab.id)
 }
 

@@ -9,9 +9,9 @@ const ROUNDS_WHILE_NAVIGATING = 15
 /** The longest that a connect waits for a tab, counted from when the tab fell silent. */
 const READY_MS = 1000
 
-/** Marks the tabs whose page has stopped answering as `unresponsive`, and clears the mark when they answer. */
+/** Marks the tabs whose page or cross-site frame has stopped answering as `unresponsive`, and clears the mark when they answer. */
 export class TabHealth {
-  readonly #roundsLeftByTab = new WeakMap<BrowserTab, number>()
+  readonly #probesByTab = new WeakMap<BrowserTab, { at: number; roundsLeft: number }>()
   readonly #timer = setInterval(() => this.#round(), ROUND_MS)
 
   constructor(
@@ -34,10 +34,11 @@ export class TabHealth {
 
   /** Call this just before asking a tab to navigate. Afterwards a spinning page and a slow server look the same. */
   probe(tab: BrowserTab): void {
-    if (this.#roundsLeftByTab.has(tab)) return
-    this.#roundsLeftByTab.set(tab, tab.liveness.isNavigating ? ROUNDS_WHILE_NAVIGATING : 1)
-    void tab.probe().then(() => {
-      this.#roundsLeftByTab.delete(tab)
+    if (this.#probesByTab.has(tab)) return
+    const roundsLeft = tab.liveness.isNavigating ? ROUNDS_WHILE_NAVIGATING : 1
+    this.#probesByTab.set(tab, { at: performance.now(), roundsLeft })
+    void tab.probeWithFrames().then(() => {
+      this.#probesByTab.delete(tab)
       this.store.dispatch({ type: 'tab-probed', tab: tab.id, answered: true })
     })
   }
@@ -48,10 +49,10 @@ export class TabHealth {
 
   #round(): void {
     for (const tab of this.tabs()) {
-      const roundsLeft = this.#roundsLeftByTab.get(tab)
-      if (roundsLeft === undefined) this.probe(tab)
-      else if (roundsLeft > 1) this.#roundsLeftByTab.set(tab, roundsLeft - 1)
-      else if (this.isWell(tab) && performance.now() - (tab.liveness.silentSince ?? Infinity) > ROUND_MS / 2)
+      const probe = this.#probesByTab.get(tab)
+      if (!probe) this.probe(tab)
+      else if (probe.roundsLeft > 1) probe.roundsLeft--
+      else if (this.isWell(tab) && performance.now() - (tab.liveness.silentSince ?? probe.at) > ROUND_MS / 2)
         this.store.dispatch({ type: 'tab-probed', tab: tab.id, answered: false })
     }
   }

@@ -1,26 +1,26 @@
 import type { HelpAnswer } from '../../shared/api'
+import { helpRequestsOf } from '../../shared/help'
 import type { Moved } from '../../shared/moves'
 import { isName, NAME_RULE, sessionOf } from '../../shared/names'
-import { helpRequestsOf } from '../../shared/help'
 import { Refusal } from '../../shared/refusal'
 import type { BrowserTab } from '../browsers/browser-tab'
-import type { Fleet } from '../browsers/fleet'
+import type { OpenBrowsers } from '../browsers/open-browsers'
+import { unblock } from '../browsers/unblock'
 import type { Tab } from '../state/model'
 import { isOwner, isPaused, isPersonal, tabsOf } from '../state/owners'
 import type { Store } from '../state/store'
-import { ignore, settlesWithin } from '../system/deadline'
+import { ignore } from '../system/deadline'
 import type { Client } from './client'
 import type { Emit } from './events'
 import type { HelpDesk } from './help'
 
 export const KILLED = 4000
-const UNBLOCK_MS = 3000
 
 /** What a person can do to tabs, clients and owners. Each throws a Refusal that says why not. */
 export class Actions {
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     private readonly help: HelpDesk,
     private readonly clientsById: ReadonlyMap<string, Client>,
     private readonly emit: Emit,
@@ -28,8 +28,8 @@ export class Actions {
 
   /** By its id, or by the target id of the prerendered page that has replaced its first. */
   tab(id: string): Tab {
-    const { store, fleet } = this
-    const tab = store.state.tabs.get(id) ?? store.state.tabs.get(fleet.target(id)?.tab?.id ?? '')
+    const { store, openBrowsers } = this
+    const tab = store.state.tabs.get(id) ?? store.state.tabs.get(openBrowsers.target(id)?.tab?.id ?? '')
     if (!tab) throw new Refusal('not-found', `There is no tab ${id}. \`tabyard tabs\` lists them.`)
     return tab
   }
@@ -76,11 +76,11 @@ export class Actions {
 
   /** All but those that the person has taken over, or opened in their own browser. */
   async closeTabsOf(owner: string): Promise<void> {
-    const { store, fleet } = this
+    const { store, openBrowsers } = this
     const tabs = tabsOf(store.state, owner).filter(
       (tab) => tab.controlMode === 'agent' && !isPersonal(store.state, tab),
     )
-    await Promise.all(tabs.map(async ({ id }) => fleet.tab(id)?.close().catch(ignore)))
+    await Promise.all(tabs.map(async ({ id }) => openBrowsers.tab(id)?.close().catch(ignore)))
   }
 
   takeOver(id: string): void {
@@ -106,20 +106,8 @@ export class Actions {
     await this.#live(id).session.send('Page.handleJavaScriptDialog', answer)
   }
 
-  /** Dismisses a dialog, reloads a page that crashed, stops a script that spins, or stops a load that never ends. */
   async unblock(id: string): Promise<void> {
-    const { dialog, health } = this.#drivable(id)
-    if (dialog) return this.answerDialog(id, { accept: false })
-    const tab = this.#live(id)
-    const cures = async (method: string): Promise<boolean> => {
-      const sent = tab.session.call(method).catch(ignore)
-      return settlesWithin(
-        sent.then(() => tab.probe()),
-        UNBLOCK_MS,
-      )
-    }
-    if (await cures(health === 'crashed' ? 'Page.reload' : 'Runtime.terminateExecution')) return
-    if (tab.liveness.isNavigating && (await cures('Page.stopLoading'))) return
+    if (await unblock(this.#live(this.#drivable(id).id))) return
     throw new Refusal('conflict', `Tab ${id} still does not answer. Close it instead.`)
   }
 
@@ -131,6 +119,7 @@ export class Actions {
         'This tab has no window: its browser is headless. Take it over in the live view instead.',
       )
     }
+    this.openBrowsers.browsersById.get(browser.id)?.windows?.letFocusGo()
     const window = await browser.root.send('Browser.getWindowForTarget', { targetId }).catch(ignore)
     if (window?.bounds.windowState === 'minimized') {
       await browser.root.send('Browser.setWindowBounds', {
@@ -145,7 +134,7 @@ export class Actions {
     const { store, clientsById } = this
     const client = store.state.clients.get(id)
     if (!client) throw new Refusal('not-found', `There is no client ${id}. \`tabyard clients\` lists them.`)
-    this.emit('killed', client.owner, closeTabs)
+    this.emit('killed', client.owner, closeTabs, id)
     const closing = closeTabs ? this.closeTabsOf(client.owner) : undefined
     clientsById.get(id)?.close(KILLED, 'A person disconnected this client in Tabyard.')
     store.dispatch({ type: 'client-gone', client: id })
@@ -159,7 +148,11 @@ export class Actions {
 
   resume(owner: string): void {
     const key = sessionOf(owner)
-    if (key !== owner && this.store.state.paused.has(key))
+    const { paused, allPaused, subagents } = this.store.state
+    // "Pause all" leaves a session paused when one of its subagents is resumed, and the others can follow that one.
+    const isOneByOne =
+      allPaused || [...subagents.values()].some((each) => each.isResumed && sessionOf(each.owner) === key)
+    if (key !== owner && paused.has(key) && !isOneByOne)
       throw new Refusal('conflict', `The whole session is paused. Resume ${key} first.`)
     if (!isPaused(this.store.state, owner)) this.#checkOwner(owner)
     this.store.dispatch({ type: 'owner-resumed', owner })
@@ -185,7 +178,7 @@ export class Actions {
   }
 
   #live(id: string): BrowserTab {
-    const tab = this.fleet.tab(this.tab(id).id)
+    const tab = this.openBrowsers.tab(this.tab(id).id)
     if (!tab) throw new Refusal('not-found', `Tab ${id} has closed.`)
     return tab
   }

@@ -33,9 +33,9 @@ beforeEach(async () => {
 })
 afterEach(async () => (vi.useRealTimers(), rig.close()))
 
-const waiting = async () => (await settle(), [...rig.store.state.approvals.keys()])
+const waiting = async () => (await settle(), [...rig.store.state.waits.keys()])
 const answer = async (allow, note?) => rig.relay.approvals.answer((await waiting())[0], { allow, note })
-const outcomes = () => rig.relay.mailbox.take('agent').map(({ approval }) => approval.outcome)
+const outcomes = () => rig.relay.inbox.take('agent').map(({ content }) => content.approval.outcome)
 
 test('input waits behind a press, and an allowed press reaches the page once', async () => {
   const sent = ['move', 'press', 'release'].map(send)
@@ -47,7 +47,7 @@ test('input waits behind a press, and an allowed press reaches the page once', a
     ['ok', 'ok', 'ok'],
     ['move', 'press', 'release'],
   ])
-  expect(await client.send('Tabyard.takeMessages')).toEqual({ messages: [] })
+  expect(await client.send('Tabyard.takeMessages')).toEqual({ messages: [], notes: [] })
 })
 
 test('retries of a denied press ask nobody, until they pause or a new tool call begins', async () => {
@@ -89,17 +89,4 @@ test('a press that is allowed during a take-over waits for the hand-back', async
   expect([await waiting(), reached]).toEqual([[], []])
   rig.relay.actions.handBack(tab.targetId)
   expect([await sent, reached]).toEqual(['ok', ['press']])
-})
-
-test('messages are given once, and too many are refused', () => {
-  const post = (text) => rig.relay.mailbox.post('agent', { text, tab: null, element: null })
-  for (let index = 0; index < 50; index++) post(`m${index}`)
-  expect(() => post('more')).toThrow('50 messages wait')
-  const delivered = () => [...rig.store.state.messages.values()].filter(({ deliveredAt }) => deliveredAt !== null)
-  expect(delivered()).toEqual([])
-  expect([rig.relay.mailbox.take('agent').length, delivered().length, rig.relay.mailbox.take('agent')]).toEqual([
-    50,
-    50,
-    [],
-  ])
 })

@@ -10,7 +10,7 @@ export const TARGET_CLOSED = new CdpError('Target closed')
  * A CDP session as a client knows it. A plain channel is the client's virtual browser, which the relay answers
  * itself; a TargetSession leads to a real target.
  */
-export class Channel extends Emitter<{ closed: [] }> {
+export class Channel extends Emitter<{ closed: []; ended: [id: number] }> {
   closed = false
   /** A real browser session behind it, for an owner that has the browser to itself. */
   tunnel: Promise<CdpSession> | undefined
@@ -30,7 +30,9 @@ export class Channel extends Emitter<{ closed: [] }> {
     parent?.children.add(this)
   }
 
-  send(body: MessageBody): void {
+  send(whole: MessageBody): void {
+    const body = this.client.filter ? this.client.filter.apply(this, whole) : whole
+    if (!body) return
     if (this.flat || !this.parent) return this.client.send({ ...body, sessionId: this.id })
     const message = JSON.stringify({ ...body, sessionId: undefined })
     this.parent.notify('Target.receivedMessageFromTarget', { sessionId: this.id, message, targetId: this.targetId })
@@ -70,7 +72,16 @@ export class Channel extends Emitter<{ closed: [] }> {
     this.#commandsById.delete(id)
     this.client.callsInFlight--
     this.client.bytesInFlight -= command.size
+    this.emit('ended', id)
     return true
+  }
+
+  /** Settles once the command is no longer in flight. */
+  ended(id: number): Promise<void> {
+    return new Promise((resolve) => {
+      if (!this.#commandsById.has(id)) return resolve()
+      const stop = this.on('ended', (other) => other === id && (stop(), resolve()))
+    })
   }
 
   reply(id: number, result: object): void {

@@ -4,6 +4,7 @@ import type { MessageBody } from '../browsers/message'
 import type { ClientRecord } from '../state/model'
 import { Emitter } from '../system/emitter'
 import { LIMITS } from './limits'
+import type { OutputFilter } from './output-filter'
 import { closeWithReason, type ClientSocket } from './socket'
 
 /** How a client of a launch under `tabyard run` differs from any other. */
@@ -23,6 +24,8 @@ export class Client extends Emitter<{ closed: []; overflowed: [] }> {
   readonly id: string
   readonly owner: string
   closed = false
+  /** Its virtual browser's. Each of its channels writes through it. */
+  filter: OutputFilter | undefined
   callsInFlight = 0
   bytesInFlight = 0
   /** The target id of its virtual browser. */

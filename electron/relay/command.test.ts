@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { parseCommand } from './command'
 import { LIMITS } from './limits'
 import { ConnectionRate } from './rate'
@@ -41,6 +41,19 @@ test('nesting that Chrome would drop in silence is refused by id', () => {
     parseCommand(`{"id":1,"method":"A.b","params":{"a":${'['.repeat(depth)}${']'.repeat(depth)}}}`)
   expect(nested(200).error).toBeUndefined()
   expect(nested(100_000)).toMatchObject({ id: 1, error: { message: expect.stringContaining('nested') } })
+})
+
+test('a message that is too deep is never parsed whole, and brackets in its strings do not count', () => {
+  const parse = vi.spyOn(JSON, 'parse')
+  const [open, close] = ['['.repeat(100_000), ']'.repeat(100_000)]
+  const late = parseCommand(`{"params":{"a":${open}${close}},"method":"A.b","sessionId":"S","id":7}`)
+  const unclosed = parseCommand(`{"id":7,"method":"A.b","params":{"a":${open}`)
+  const longest = Math.max(...parse.mock.calls.map(([text]) => text.length))
+  parse.mockRestore()
+  expect(late).toMatchObject({ id: 7, sessionId: 'S', error: { message: expect.stringContaining('nested') } })
+  expect([unclosed.error.code, longest < 100]).toEqual([-32700, true])
+  const params = { a: `\\`, b: `"${open}`, c: open }
+  expect(parseCommand(JSON.stringify({ id: 1, method: 'A.b', params })).params).toEqual(params)
 })
 
 test('an owner past its connection rate is refused until it has waited, and no other is', () => {

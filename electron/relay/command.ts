@@ -25,15 +25,41 @@ function isObject(value: unknown): value is Params {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-function isDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1))
+const [QUOTE, BACKSLASH, ARRAY, OBJECT, ARRAY_END, OBJECT_END] = [...'"\\[{]}'].map((sign) => sign.charCodeAt(0))
+
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let escapes = 0
+    while (text.charCodeAt(at - escapes - 1) === BACKSLASH) escapes++
+    if (escapes % 2 === 0) return at
+  }
+  return text.length
+}
+
+/**
+ * For JSON that is nested too deeply, the same with the insides of its top-level values cut out, which leaves its id.
+ * It is not parsed first: that takes seconds and a gigabyte for millions of levels.
+ */
+function outlineIfTooDeep(text: string): string | undefined {
+  if (text.length <= LIMITS.messageDepth) return undefined
+  let [outline, kept, depth, deepest] = ['', 0, 0, 0]
+  for (let at = 0; at < text.length; at++) {
+    const sign = text.charCodeAt(at)
+    if (sign === QUOTE) at = endOfString(text, at)
+    else if (sign === ARRAY || sign === OBJECT) {
+      if (++depth === 2) outline += text.slice(kept, at + 1)
+      if (depth > deepest) deepest = depth
+    } else if ((sign === ARRAY_END || sign === OBJECT_END) && depth-- === 2) kept = at
+  }
+  if (deepest <= LIMITS.messageDepth + 1) return undefined
+  return depth > 1 ? outline : outline + text.slice(kept)
 }
 
 export function parseCommand(text: string): Command | Malformed {
+  const outline = outlineIfTooDeep(text)
   let message: unknown
   try {
-    message = JSON.parse(text)
+    message = JSON.parse(outline ?? text)
   } catch {
     return { error: new CdpError('Message must be valid JSON', PARSE_ERROR) }
   }
@@ -49,9 +75,7 @@ export function parseCommand(text: string): Command | Malformed {
   if (typeof (message.sessionId ?? '') !== 'string') return invalid("Message may have string 'sessionId' property")
   if (params !== undefined && params !== null && !isObject(params))
     return invalid("Message may have object 'params' property")
-  if (text.length > LIMITS.messageDepth * 2 && isDeeper(params, LIMITS.messageDepth)) {
-    return invalid(`Message is nested more than ${LIMITS.messageDepth} levels deep`)
-  }
+  if (outline !== undefined) return invalid(`Message is nested more than ${LIMITS.messageDepth} levels deep`)
   return { id, method, params: params ?? {}, sessionId, size: text.length }
 }
 

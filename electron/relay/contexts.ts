@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol'
 import type { Browser } from '../browsers/browser'
-import type { Fleet } from '../browsers/fleet'
+import type { OpenBrowsers } from '../browsers/open-browsers'
 import type { ContextRecord } from '../state/model'
 import type { Change, Store } from '../state/store'
 import { endsWithContext } from '../state/tab-fates'
@@ -15,7 +15,7 @@ export class Contexts {
 
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     private readonly downloads: Downloads,
   ) {}
 
@@ -67,12 +67,12 @@ export class Contexts {
   async #tidy(id: string): Promise<void> {
     const { contexts, tabs } = this.store.state
     const context = contexts.get(id)
-    const browser = context && this.fleet.browsersById.get(context.browser)
+    const browser = context && this.openBrowsers.browsersById.get(context.browser)
     if (!context || !browser) return
     const inside = [...tabs.values()].filter((tab) => tab.context === id)
     const neverHanded = inside.filter((tab) => endsWithContext(tab, context.owner))
     if (neverHanded.length < inside.length) {
-      await Promise.all(neverHanded.map(async (tab) => this.fleet.tab(tab.id)?.close().catch(ignore)))
+      await Promise.all(neverHanded.map(async (tab) => this.openBrowsers.tab(tab.id)?.close().catch(ignore)))
       return
     }
     const disposal =

@@ -51,6 +51,7 @@ export function receive(services: Services, virtual: VirtualBrowser, text: strin
   if (!channel.begin(command))
     return channel.send({ id, error: { code: -32600, message: 'Duplicate `id` in protocol request' } })
 
+  if (channel instanceof TargetSession && channel.tab) services.gate.noteCommand(client.id, channel.tab, command)
   if (!waitsAtGate(services, virtual, channel, command)) pass(services, virtual, channel, command)
 }
 
@@ -69,7 +70,7 @@ function waitsAtGate(services: Services, virtual: VirtualBrowser, channel: Chann
   const { owner, views } = virtual
   const { id, method, params } = command
   const session = channel instanceof TargetSession ? channel : undefined
-  const named = typeof params.targetId === 'string' ? services.fleet.target(params.targetId) : undefined
+  const named = typeof params.targetId === 'string' ? services.openBrowsers.target(params.targetId) : undefined
   const tab = ((named && virtual.maySee(named) ? named.tab : undefined) ?? session?.tab)?.id
   if (!services.gate.reasonToWait(owner, tab) || KEEPS_PAGE_ALIVE.has(method)) return false
   const isNewTarget = session && (session.waitingForDebugger || views.phaseOf(session.tab?.id ?? '') === 'starting')

@@ -1,6 +1,5 @@
 import { constants } from 'node:fs'
 import { copyFile, link, mkdir, readdir, rm, stat } from 'node:fs/promises'
-import { homedir } from 'node:os'
 import { basename, join, parse } from 'node:path'
 import type { Protocol } from 'devtools-protocol'
 import { DEFAULT_CONTEXT } from '../../shared/api'
@@ -9,6 +8,7 @@ import type { Browser } from '../browsers/browser'
 import { CdpError } from '../browsers/connection'
 import type { Store } from '../state/store'
 import { ignore } from '../system/deadline'
+import { downloadsFolder } from '../system/downloads-folder'
 import { errorCode } from '../system/stored-file'
 import type { Channel } from './channel'
 import type { Client } from './client'
@@ -28,6 +28,7 @@ interface Download {
   requests: DownloadRequest[]
 }
 
+const ENDED_KEPT = 1000
 const LEFTOVER_LIFE_MS = 7 * 24 * 3_600_000
 
 /** Removes what a crash left half done, and what could not be delivered and was never fetched. */
@@ -60,6 +61,8 @@ async function place(source: string, folder: string, filename: string): Promise<
 export class Downloads {
   readonly #requestsByClient = new Map<Client, Map<string, DownloadRequest>>()
   readonly #downloadsByGuid = new Map<string, Download>()
+  /** The latest downloads that have ended. Cancelling one does nothing, as in Chrome. */
+  readonly #ownersByEndedGuid = new Map<string, string | null>()
 
   constructor(
     private readonly store: Store,
@@ -116,6 +119,7 @@ export class Downloads {
   }
 
   async cancel(client: Client, guid: string): Promise<void> {
+    if (this.#ownersByEndedGuid.get(guid) === client.owner) return
     const download = this.#downloadsByGuid.get(guid)
     if (download?.owner !== client.owner) throw new CdpError('No download item found for the given GUID')
     await this.#cancel(guid, download)
@@ -173,7 +177,11 @@ export class Downloads {
     const { guid, state } = event
     const download = this.#downloadsByGuid.get(guid)
     if (!download) return
-    if (state !== 'inProgress') this.#downloadsByGuid.delete(guid)
+    if (state !== 'inProgress') {
+      this.#downloadsByGuid.delete(guid)
+      this.#ownersByEndedGuid.set(guid, download.owner)
+      for (const old of [...this.#ownersByEndedGuid.keys()].slice(0, -ENDED_KEPT)) this.#ownersByEndedGuid.delete(old)
+    }
     const report = (request: DownloadRequest | undefined, outcome?: object): void => {
       if (request?.eventsEnabled) request.channel.notify('Browser.downloadProgress', { ...event, ...outcome })
     }
@@ -190,7 +198,7 @@ export class Downloads {
         if (request?.behavior === 'deny') report(request, { state: 'canceled', filePath: undefined })
         else if (!isOurs && (!request || request.behavior === 'default')) report(request)
         else {
-          const folder = (request?.behavior !== 'default' && request?.downloadPath) || join(homedir(), 'Downloads')
+          const folder = (request?.behavior !== 'default' && request?.downloadPath) || (await downloadsFolder())
           const filePath = await place(source, folder, request?.behavior === 'allowAndName' ? guid : download.name)
           report(request, { filePath })
           if (download.owner === null) this.emit('saved-for-person', download.tab, filePath)

@@ -1,6 +1,6 @@
 import type { HelpAnswer } from '../../shared/api'
-import type { ToolOutcome } from '../../shared/watch'
 import type { Approval, ApprovalOutcome } from '../../shared/steering'
+import type { ToolOutcome } from '../../shared/watch'
 import type { Emitter } from '../system/emitter'
 import type { Client } from './client'
 import type { Command } from './command'
@@ -8,13 +8,13 @@ import type { TargetSession } from './target-session'
 
 export interface ToolFacts {
   /** Tells the call from others that its owner runs at the same time. */
-  call?: string
+  call: string
   /** The element or address that it acts on. */
   target?: string
 }
 
 export interface ToolEnd extends Pick<ToolFacts, 'call'> {
-  outcome?: ToolOutcome
+  outcome: ToolOutcome
   error?: string
 }
 
@@ -26,11 +26,11 @@ export interface RelayEvents {
   /** A download that no agent gets is in the person's Downloads folder. */
   'saved-for-person': [tab: string, path: string]
   /** An MCP tool that the owner's agent called, which only `tabyard mcp` can see. */
-  tool: [owner: string, name: string, facts?: ToolFacts]
+  tool: [owner: string, name: string, facts: ToolFacts]
   'tool-ended': [owner: string, end: ToolEnd]
   /** A command or a tool call failed because it waited too long for the person. */
   'waited-too-long': [owner: string, tab: string | undefined, what: string]
-  killed: [owner: string, closeTabs: boolean]
+  killed: [owner: string, closeTabs: boolean, client: string]
   answered: [tab: string, outcome: HelpAnswer['outcome']]
   /** The outcome is null when the approval begins to wait. */
   approval: [approval: Approval, outcome: ApprovalOutcome | null]

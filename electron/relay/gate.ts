@@ -1,8 +1,10 @@
 import type { BrowserTab } from '../browsers/browser-tab'
 import { CdpError } from '../browsers/connection'
 import { isPaused } from '../state/owners'
+import { leaseOfClient } from '../state/session-usage'
 import type { Store } from '../state/store'
 import type { Command } from './command'
+import { goesOn } from './rules/page-methods'
 
 export const PERSON_HAS_TAB = 'A person has taken over this tab. Try again after they hand it back.'
 
@@ -24,8 +26,11 @@ export interface HeldInput extends Waiter {
 
 export interface InputCheck {
   appliesTo(owner: string): boolean
-  /** Resolves if the input may reach the page, and rejects with its client's error. `signal` aborts if it is given up. */
-  check(input: HeldInput, signal: AbortSignal, untilOpen: () => Promise<void>): Promise<void>
+  /**
+   * Resolves if the input may reach the page, and rejects with its client's error. `signal` aborts if it is given up, and
+   * `movedOn` if its client goes on to something else in that tab.
+   */
+  check(input: HeldInput, signal: AbortSignal, untilOpen: () => Promise<void>, movedOn: AbortSignal): Promise<void>
 }
 
 /** Decides whether an agent's commands wait for the person, and lets them proceed in order. */
@@ -33,7 +38,7 @@ export class Gate {
   inputCheck: InputCheck | undefined
   /** The last held input of each tab. Libraries send a press and its release together, so each waits for the one before. */
   readonly #lastInputsByTab = new Map<BrowserTab, Promise<void>>()
-  readonly #abortersByInput = new Map<HeldInput, AbortController>()
+  readonly #holdsByInput = new Map<HeldInput, { aborter: AbortController; movedOn: AbortController; since: number }>()
   readonly #listeners = new Set<Waiter>()
   readonly #waitsByCommand = new Map<Waiter, { client: string; timer: NodeJS.Timeout; end(): void }>()
 
@@ -65,12 +70,12 @@ export class Gate {
     const { inputCheck } = this
     const earlier = this.#lastInputsByTab.get(input.page)
     if (!inputCheck || !(earlier || inputCheck.appliesTo(input.owner))) return false
-    const aborter = new AbortController()
+    const [aborter, movedOn] = [new AbortController(), new AbortController()]
     const untilOpen = (): Promise<void> => this.#untilOpen(input, aborter.signal)
     const pass = async (): Promise<void> => {
       await earlier
       // A person who took the tab during the check may have changed what the input would meet.
-      do await untilOpen().then(() => inputCheck.check(input, aborter.signal, untilOpen))
+      do await untilOpen().then(() => inputCheck.check(input, aborter.signal, untilOpen, movedOn.signal))
       while (this.reasonToWait(input.owner, input.tab))
       aborter.signal.throwIfAborted()
       if (input.isWanted()) input.proceed()
@@ -78,12 +83,22 @@ export class Gate {
     const passed: Promise<void> = pass()
       .catch(input.refuse)
       .finally(() => {
-        this.#abortersByInput.delete(input)
+        this.#holdsByInput.delete(input)
         if (this.#lastInputsByTab.get(input.page) === passed) this.#lastInputsByTab.delete(input.page)
       })
-    this.#abortersByInput.set(input, aborter)
+    this.#holdsByInput.set(input, { aborter, movedOn, since: performance.now() })
     this.#lastInputsByTab.set(input.page, passed)
     return true
+  }
+
+  /**
+   * A script that has timed out tells nobody, so its next command in the tab is the only sign that it no longer waits.
+   * An MCP's call says so itself, and outlasts its Playwright's time limit.
+   */
+  noteCommand(client: string, page: BrowserTab, command: Command): void {
+    if (this.#holdsByInput.size === 0 || this.store.state.leases.get(leaseOfClient(client))?.kind === 'mcp') return
+    for (const [input, { movedOn, since }] of this.#holdsByInput)
+      if (input.client === client && input.page === page && goesOn(command, performance.now() - since)) movedOn.abort()
   }
 
   /** Ends the wait of this client's commands now, as if their time had run out. */
@@ -109,7 +124,7 @@ export class Gate {
   }
 
   #giveUpInputs(matches: (input: HeldInput) => boolean): void {
-    for (const [input, aborter] of this.#abortersByInput)
+    for (const [input, { aborter }] of this.#holdsByInput)
       if (matches(input)) aborter.abort(new CdpError('This input was given up while it waited for the person.'))
   }
 

@@ -35,3 +35,28 @@ test('a browser that goes takes its tabs and clients with it', async () => {
   expect(client.closedWith).toEqual({ code: 1001, reason: 'Chrome exited or crashed' })
   expect([rig.store.state.tabs.size, rig.store.state.clients.size]).toEqual([0, 0])
 })
+
+test("a screenshot of the host's and one of the agent's never overlap, whichever comes first", async () => {
+  const client = await rig.connect('a')
+  const { targetId, sessionId } = await client.open()
+  const takers = {
+    host: () => rig.openBrowsers.tab(targetId).screenshots.take({ quality: 1 }),
+    agent: () => client.send('Page.captureScreenshot', { quality: 2 }, sessionId),
+  }
+  const asked = () => chrome.paramsOf('Page.captureScreenshot').map(({ quality }) => quality)
+  for (const [order, whileFirstIsPending] of [
+    [['host', 'agent'], [1]],
+    [
+      ['agent', 'host'],
+      [1, 2, 2],
+    ],
+  ]) {
+    const release = chrome.outbox.delay('Page.captureScreenshot')
+    const taking = order.map((who) => takers[who]())
+    await settle()
+    expect(asked()).toEqual(whileFirstIsPending)
+    release()
+    await Promise.all(taking)
+  }
+  expect(asked()).toEqual([1, 2, 2, 1])
+})

@@ -3,8 +3,8 @@ import { sessionOf } from '../../shared/names'
 import { Refusal } from '../../shared/refusal'
 import type { Browser } from '../browsers/browser'
 import type { BrowserTab } from '../browsers/browser-tab'
-import type { Fleet } from '../browsers/fleet'
 import type { Message } from '../browsers/message'
+import type { OpenBrowsers } from '../browsers/open-browsers'
 import type { ClientRecord } from '../state/model'
 import { tabsOf } from '../state/owners'
 import type { Store } from '../state/store'
@@ -18,16 +18,18 @@ import { Contexts } from './contexts'
 import { receive } from './dispatch'
 import { Downloads } from './downloads'
 import type { RelayEvents } from './events'
+import type { FileCheck } from './file-check'
 import { Gate } from './gate'
 import { HelpDesk } from './help'
+import { Inbox } from './inbox'
 import { LIMITS } from './limits'
-import { Mailbox } from './mailbox'
 import { ConnectionRate } from './rate'
 import type { Services } from './rules/call'
 import { ClientSocket, type Upgraded } from './socket'
 import { followTargets, syncViews } from './sync-views'
 import { TargetSession } from './target-session'
 import { VirtualBrowser } from './virtual-browser'
+import { Waits } from './waits'
 
 const GOING_AWAY = 1001
 const POLICY_VIOLATION = 1008
@@ -55,41 +57,44 @@ export class Relay extends Emitter<RelayEvents> implements Services {
   readonly actions: Actions
   readonly downloads: Downloads
   readonly contexts: Contexts
+  readonly waits: Waits
   readonly help: HelpDesk
-  readonly mailbox: Mailbox
+  readonly inbox: Inbox
   readonly approvals: ApprovalDesk
   readonly gate: Gate
+  fileCheck: FileCheck | undefined
   readonly #rate = new ConnectionRate()
   readonly #currentTabsByOwner = new Map<string, BrowserTab>()
 
   constructor(
     readonly store: Store,
-    readonly fleet: Fleet,
+    readonly openBrowsers: OpenBrowsers,
     settings: LiveSettings,
     downloadsFolder: string,
   ) {
     super()
     const emit = this.emit.bind(this)
     this.downloads = new Downloads(store, emit, downloadsFolder)
-    this.contexts = new Contexts(store, fleet, this.downloads)
-    this.help = new HelpDesk(store)
-    this.mailbox = new Mailbox(store)
-    this.approvals = new ApprovalDesk(store, this.mailbox, emit, () =>
+    this.contexts = new Contexts(store, openBrowsers, this.downloads)
+    this.waits = new Waits(store)
+    this.help = new HelpDesk(store, this.waits)
+    this.inbox = new Inbox(store)
+    this.approvals = new ApprovalDesk(store, this.waits, this.inbox, emit, () =>
       settings.isChosen('holdTimeoutMs') ? settings.current.holdTimeoutMs : APPROVAL_MS,
     )
-    this.actions = new Actions(store, fleet, this.help, this.clientsById, emit)
+    this.actions = new Actions(store, openBrowsers, this.help, this.clientsById, emit)
     this.gate = new Gate(store, () => settings.current.holdTimeoutMs)
     this.on('command', ({ owner }, { tab }) => tab && this.#currentTabsByOwner.set(owner, tab))
-    fleet.on('browser-started', (browser) => {
+    openBrowsers.on('browser-started', (browser) => {
       followTargets(this.virtualBrowsersByClient, browser)
       this.downloads.follow(browser)
     })
-    fleet.on('browser-gone', (browser, reason) => {
+    openBrowsers.on('browser-gone', (browser, reason) => {
       for (const client of this.clientsById.values()) if (client.browser === browser) client.close(GOING_AWAY, reason)
     })
     store.react((change) => {
-      syncViews(this.virtualBrowsersByClient, store.state, fleet, change)
-      for (const part of [this.help, this.approvals, this.mailbox]) part.react(change)
+      syncViews(this.virtualBrowsersByClient, store.state, openBrowsers, change)
+      for (const part of [this.waits, this.inbox]) part.react(change)
       this.gate.release()
       this.contexts.react(change)
       for (const { before, after } of change.tabs) {
@@ -132,7 +137,13 @@ export class Relay extends Emitter<RelayEvents> implements Services {
       connectedAt: Date.now(),
     }
     const client = new Client(record, browser, new ClientSocket(upgraded), foreground, launch)
-    const virtual = new VirtualBrowser(client, this.store, this.fleet, this.gate, this.traffic.emit.bind(this.traffic))
+    const virtual = new VirtualBrowser(
+      client,
+      this.store,
+      this.openBrowsers,
+      this.gate,
+      this.traffic.emit.bind(this.traffic),
+    )
     this.clientsById.set(id, client)
     this.virtualBrowsersByClient.set(id, virtual)
     client.on('overflowed', () => this.#overflowed(client))
@@ -181,7 +192,9 @@ export class Relay extends Emitter<RelayEvents> implements Services {
 
   /** The tab that the owner last acted on, or else its newest. */
   currentTab(owner: string): BrowserTab | undefined {
-    return this.#currentTabsByOwner.get(owner) ?? this.fleet.tab(tabsOf(this.store.state, owner).at(-1)?.id ?? '')
+    return (
+      this.#currentTabsByOwner.get(owner) ?? this.openBrowsers.tab(tabsOf(this.store.state, owner).at(-1)?.id ?? '')
+    )
   }
 
   /** A close frame could not get past what is queued, so the person is told instead. */

@@ -11,6 +11,8 @@ export interface Upgraded {
   ws: WebSocket
   /** The connection under `ws`. */
   stream: Duplex
+  /** Whether the peer is a program of this user's on this machine. It is looked up when first asked. */
+  isLocal(this: void): Promise<boolean>
 }
 
 function frameHeader(length: number): Buffer {
@@ -31,10 +33,12 @@ export function closeWithReason(ws: WebSocket, code: number, reason: string): vo
 /** A client's WebSocket, on the sending side. */
 export class ClientSocket {
   readonly ws: WebSocket
+  readonly isLocal: Upgraded['isLocal']
   readonly #stream: Duplex
   readonly #batch: () => void
 
-  constructor({ ws, stream }: Upgraded) {
+  constructor({ ws, stream, isLocal }: Upgraded) {
+    this.isLocal = isLocal
     this.ws = ws
     this.#stream = stream
     this.#batch = writeInBatches(stream)

@@ -1,7 +1,7 @@
 // Turns changes of the state, and a browser's news of targets, into events for each client's virtual browser.
 import type { Browser } from '../browsers/browser'
 import type { Target } from '../browsers/browser-tab'
-import type { Fleet } from '../browsers/fleet'
+import type { OpenBrowsers } from '../browsers/open-browsers'
 import type { State, Tab } from '../state/model'
 import { maySee } from '../state/owners'
 import type { Change } from '../state/store'
@@ -15,7 +15,12 @@ function syncWorker(virtual: VirtualBrowser, worker: Target): void {
   else virtual.withdrawWorker(worker)
 }
 
-function syncTab(virtual: VirtualBrowser, state: State, fleet: Fleet, { key, before, after }: RowChange<Tab>): void {
+function syncTab(
+  virtual: VirtualBrowser,
+  state: State,
+  openBrowsers: OpenBrowsers,
+  { key, before, after }: RowChange<Tab>,
+): void {
   const { owner, views } = virtual
   const now = state.tabs.get(key)
   const isVisible = now !== undefined && maySee(state, now, virtual.client.record)
@@ -24,7 +29,7 @@ function syncTab(virtual: VirtualBrowser, state: State, fleet: Fleet, { key, bef
     if (now) virtual.failCommandsOn(key, now.owner)
     views.lose(key)
   }
-  const tab = isVisible && fleet.tab(key)
+  const tab = isVisible && openBrowsers.tab(key)
   if (!tab) return
 
   const { subscriptions } = virtual
@@ -47,7 +52,7 @@ function syncTab(virtual: VirtualBrowser, state: State, fleet: Fleet, { key, bef
 export function syncViews(
   virtuals: ReadonlyMap<string, VirtualBrowser>,
   state: State,
-  fleet: Fleet,
+  openBrowsers: OpenBrowsers,
   { tabs }: Change,
 ): void {
   for (const change of tabs) {
@@ -58,10 +63,10 @@ export function syncViews(
       before.health === after.health &&
       before.dialog === after.dialog &&
       before.controlMode === after.controlMode
-    if (!sameCondition) for (const virtual of virtuals.values()) syncTab(virtual, state, fleet, change)
+    if (!sameCondition) for (const virtual of virtuals.values()) syncTab(virtual, state, openBrowsers, change)
     if (sameOwner && originOf(before.url) === originOf(after.url)) continue
 
-    const browser = fleet.browsersById.get((after ?? before)?.browser ?? '')
+    const browser = openBrowsers.browsersById.get((after ?? before)?.browser ?? '')
     const workers = sharedWorkers(browser)
     for (const virtual of virtuals.values()) {
       if (virtual.owner === before?.owner || virtual.owner === after?.owner)

@@ -234,7 +234,8 @@ test('in any order of events, only owners drive, every command is answered, and 
     expect(tabs.map(({ id }) => id).sort()).toEqual([...chrome.tabs.keys()].sort())
     for (const [index, name] of names.entries()) {
       const due = tabs.filter(
-        ({ owner, pastOwners }) => owner === name || (!owner && (name !== 'c' || pastOwners.includes(name))),
+        ({ owner, pastOwners, barred }) =>
+          owner === name || (!owner && !barred.includes(name) && (name !== 'c' || pastOwners.includes(name))),
       )
       expect(
         sessionsOf(clients[index])

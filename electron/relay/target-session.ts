@@ -84,7 +84,7 @@ export class TargetSession extends Channel {
   }
 
   #pass(message: Message): void {
-    if (this.flat && this.parent) this.client.sendRaw(message.chunks)
+    if (this.flat && this.parent && !this.client.filter?.appliesTo(this)) this.client.sendRaw(message.chunks)
     else this.send(message.body)
   }
 

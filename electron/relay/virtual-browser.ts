@@ -2,13 +2,15 @@ import type { Protocol } from 'devtools-protocol'
 import type { BrowserTab, Target } from '../browsers/browser-tab'
 import { CdpError } from '../browsers/connection'
 import { PAUSE_MS } from '../browsers/first-sessions'
-import type { Fleet } from '../browsers/fleet'
+import type { OpenBrowsers } from '../browsers/open-browsers'
 import { maySee } from '../state/owners'
 import type { Store } from '../state/store'
 import { ignore } from '../system/deadline'
+import { noteCertificateRule } from './certificates'
 import { TARGET_CLOSED, type Channel } from './channel'
 import type { Client } from './client'
 import type { Gate } from './gate'
+import { OutputFilter } from './output-filter'
 import { isAnnounced } from './tab-view'
 import { TabViews, type Audience } from './tab-views'
 import { TargetSession, type SessionHost } from './target-session'
@@ -25,6 +27,7 @@ export function ownedBy(kind: 'Session' | 'Target', id: string, owner: string): 
 export class VirtualBrowser implements SessionHost, Audience {
   readonly owner: string
   readonly views: TabViews
+  readonly filter: OutputFilter
   readonly channelsById = new Map<string | undefined, Channel>()
   readonly subscriptionsByChannel = new Map<Channel, TargetSubscription>()
   /** Sessions that it lost with their tab, so that a late command can be told whose the tab is now. */
@@ -36,13 +39,14 @@ export class VirtualBrowser implements SessionHost, Audience {
   constructor(
     readonly client: Client,
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     gate: Gate,
     readonly passed: SessionHost['passed'],
   ) {
     this.owner = client.owner
+    this.filter = client.filter = new OutputFilter(client.owner, openBrowsers)
     this.ignoresCertificateErrors = client.launch?.ignoresCertificateErrors ?? false
-    this.views = new TabViews(this, fleet.health, gate)
+    this.views = new TabViews(this, openBrowsers.health, gate)
     client.on('closed', () => {
       for (const channel of this.channelsById.values()) channel.close(TARGET_CLOSED)
       this.views.close()
@@ -56,12 +60,12 @@ export class VirtualBrowser implements SessionHost, Audience {
   get tabs(): BrowserTab[] {
     const { state } = this.store
     return [...state.tabs.values()].flatMap(
-      (tab) => (maySee(state, tab, this.client.record) && this.fleet.tab(tab.id)) || [],
+      (tab) => (maySee(state, tab, this.client.record) && this.openBrowsers.tab(tab.id)) || [],
     )
   }
 
   get workers(): Target[] {
-    return [...this.fleet.browsersById.values()].flatMap(sharedWorkers).filter((worker) => this.maySee(worker))
+    return [...this.openBrowsers.browsersById.values()].flatMap(sharedWorkers).filter((worker) => this.maySee(worker))
   }
 
   maySee(target: Target): boolean {
@@ -110,7 +114,7 @@ export class VirtualBrowser implements SessionHost, Audience {
     const { tabs, views } = this
     const isKnown = (tab: BrowserTab): boolean => isAnnounced(views.phaseOf(tab.id))
     // All are asked before any is shown: clients number their pages in the order that they hear of them.
-    const isReady = await Promise.all(tabs.map(async (tab) => isKnown(tab) || this.fleet.health.isReady(tab)))
+    const isReady = await Promise.all(tabs.map(async (tab) => isKnown(tab) || this.openBrowsers.health.isReady(tab)))
     if (this.client.closed) return
     for (const [index, tab] of tabs.entries())
       if (this.maySee(tab.page)) views.send(tab, isReady[index] ? 'answered' : 'offered')
@@ -165,7 +169,7 @@ export class VirtualBrowser implements SessionHost, Audience {
     child.waitingForDebugger = event.waitingForDebugger
     if (isShared && event.waitingForDebugger) {
       // Other owners' tabs wait for this worker too.
-      const timer = setTimeout(() => void native.send('Runtime.runIfWaitingForDebugger').catch(ignore), PAUSE_MS / 5)
+      const timer = setTimeout(() => native.resume(), PAUSE_MS / 5)
       native.on('closed', () => clearTimeout(timer))
     }
     const waitingForDebugger = event.waitingForDebugger || (target === tab?.page && this.#isStarting(tab))
@@ -205,6 +209,7 @@ export class VirtualBrowser implements SessionHost, Audience {
   async applyCertificateRule(sessions = this.#sessions): Promise<void> {
     const params = { ignore: this.ignoresCertificateErrors }
     const own = sessions.filter(({ tab }) => tab && this.#ownerOf(tab.id) === this.owner)
+    for (const session of own) noteCertificateRule(session, params.ignore)
     await Promise.all(own.map(({ native }) => native.send('Security.setIgnoreCertificateErrors', params).catch(ignore)))
   }
 

@@ -23,7 +23,7 @@ export class Sharing {
   /** Tabs whose debugger was detached for a cause that is not yet known. They are not attached again until it is. */
   readonly #unexplained = new Set<number>()
   /** The way to the host, while there is one. */
-  #tell: ((message: ExtensionMessage) => void) | undefined
+  #sendToHost: ((message: ExtensionMessage) => void) | undefined
   #returnTimer: ReturnType<typeof setTimeout> | undefined
 
   constructor(private readonly onChange: () => void) {}
@@ -36,15 +36,15 @@ export class Sharing {
     this.goOffline()
   }
 
-  async goOnline(tell: (message: ExtensionMessage) => void): Promise<void> {
-    this.#tell = tell
+  async goOnline(sendToHost: (message: ExtensionMessage) => void): Promise<void> {
+    this.#sendToHost = sendToHost
     await this.bringBack()
-    tell({ type: 'ready' })
+    sendToHost({ type: 'ready' })
   }
 
   /** Detaching ends every agent's interception, which would otherwise stall the pages. */
   goOffline(): void {
-    this.#tell = undefined
+    this.#sendToHost = undefined
     this.attached.clear()
     for (const tab of this.sharesByTab.keys()) void this.#detach(tab)
     this.#changed()
@@ -64,7 +64,7 @@ export class Sharing {
 
   unshare(tab: number): void {
     if (!this.sharesByTab.delete(tab)) return
-    if (this.attached.delete(tab)) this.#tell?.({ type: 'gone', tab })
+    if (this.attached.delete(tab)) this.#sendToHost?.({ type: 'gone', tab })
     void this.#detach(tab)
     this.#changed()
   }
@@ -88,7 +88,7 @@ export class Sharing {
   async bringBack(): Promise<void> {
     const isAway = (tab: number): boolean => !this.attached.has(tab) && !this.#unexplained.has(tab)
     const away = [...this.sharesByTab.keys()].filter(isAway)
-    if (!this.#tell || away.length === 0) return
+    if (!this.#sendToHost || away.length === 0) return
     await Promise.all(away.map((tab) => this.#attach(tab).catch(ignore)))
     this.#changed()
     clearTimeout(this.#returnTimer)
@@ -105,17 +105,17 @@ export class Sharing {
     if (byPerson) {
       // The bar is one for all tabs, and those that are away must not return behind the person's back.
       for (const each of [...this.sharesByTab.keys()]) this.unshare(each)
-      return this.#tell?.({ type: 'interrupted', tab, cause: 'cancelled' })
+      return this.#sendToHost?.({ type: 'interrupted', tab, cause: 'cancelled' })
     }
     if (!this.attached.delete(tab)) return
-    this.#tell?.({ type: 'gone', tab })
+    this.#sendToHost?.({ type: 'gone', tab })
     this.#unexplained.add(tab)
     await new Promise((resolve) => setTimeout(resolve, CLOSING_MS))
     const now = await chrome.tabs.get(tab).catch(ignore)
     this.#unexplained.delete(tab)
     if (!now) return this.unshare(tab)
     const cause = [now.url, now.pendingUrl].some(isClosedToExtensions) ? 'browser-page' : 'other-extension'
-    this.#tell?.({ type: 'interrupted', tab, cause })
+    this.#sendToHost?.({ type: 'interrupted', tab, cause })
     await this.bringBack()
   }
 
@@ -152,18 +152,18 @@ export class Sharing {
 
   #attach(tabId: number, opener?: number): Promise<void> {
     return this.#enqueue(tabId, async () => {
-      const tell = this.#tell
-      if (!tell || !this.sharesByTab.has(tabId) || this.attached.has(tabId)) return
+      const sendToHost = this.#sendToHost
+      if (!sendToHost || !this.sharesByTab.has(tabId) || this.attached.has(tabId)) return
       // A debugger whose commands Chrome refused could not be detached then either.
       await chrome.debugger.detach({ tabId }).catch(ignore)
       await chrome.debugger.attach({ tabId }, '1.3')
       const answer = await chrome.debugger.sendCommand({ tabId }, 'Target.getTargetInfo')
       const share = this.sharesByTab.get(tabId)
       // Otherwise a detach is next in the queue.
-      if (!share || tell !== this.#tell) return
+      if (!share || sendToHost !== this.#sendToHost) return
       this.attached.add(tabId)
       const { targetInfo: info } = answer as { targetInfo: SharedMessage['info'] }
-      tell({ type: 'shared', tab: tabId, info, opener, ...share })
+      sendToHost({ type: 'shared', tab: tabId, info, opener, ...share })
     })
   }
 

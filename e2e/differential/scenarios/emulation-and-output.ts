@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PNG } from 'pngjs'
-import { NEW_CONTEXT, next, playwright, puppeteer, raw } from '../scenario'
+import { NEW_CONTEXT, playwright, puppeteer, raw } from '../scenario'
 import { recordVideo } from '../video'
 
 const POSITION =
@@ -96,11 +96,16 @@ export const emulationAndOutput = [
     await page.goto(site.page(STRIPES))
     await page.bringToFront()
     const session = await page.createCDPSession()
-    const [frame] = await Promise.all([
-      next(session, 'Page.screencastFrame'),
-      session.send('Page.startScreencast', { format: 'png' }),
-    ])
-    return picture(Buffer.from(frame.data, 'base64'))[2]
+    // A page can load before it first paints. Until then, its frames are white.
+    const painted = new Promise((resolve) =>
+      session.on('Page.screencastFrame', ({ data, sessionId }) => {
+        const color = picture(Buffer.from(data, 'base64'))[2]
+        if (color.some((part) => part < 255)) resolve(color)
+        else session.send('Page.screencastFrameAck', { sessionId }).catch(resolve)
+      }),
+    )
+    await session.send('Page.startScreencast', { format: 'png' })
+    return painted
   }),
   raw(
     'a video is recorded',

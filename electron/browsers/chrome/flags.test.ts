@@ -23,6 +23,7 @@ const PLAYWRIGHT_ONLY = {
 const TABYARD_ONLY = {
   '--hide-crash-restore-bubble': 'Profiles last, so a killed Chrome starts again on one.',
   '--disable-blink-features=AutomationControlled': '@playwright/mcp passes it.',
+  '--profile-directory=Default': 'A copied folder could open another profile, or the picker.',
   'disable RenderDocument': 'A spinning page could not be stopped after a reload.',
   'disable Translate': 'Its bubble would cover the page.',
   'disable WebUIOmniboxPopup': 'Each window would start one more renderer.',

@@ -1,11 +1,19 @@
 import { mkdir, readFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/refusal'
-import type { Settings } from '../../../shared/settings'
+import { pairOf, type Settings } from '../../../shared/settings'
+import { hasEntries, HOST_LISTS } from '../../../shared/site-rules'
 import { Browser } from '../browser'
-import type { BrowserFacts, Fleet } from '../fleet'
-import { needsFocusGuard } from '../focus-guard-tabs'
-import { AUTOMATION_FLAGS, HEADLESS_FLAGS, mergeFeatureLists, PORTABLE_LOGIN_FLAGS, sandboxFlags } from './flags'
+import type { BrowserFacts, OpenBrowsers } from '../open-browsers'
+import {
+  AUTOMATION_FLAGS,
+  HEADED_FLAGS,
+  HEADLESS_FLAGS,
+  mergeFeatureLists,
+  mergeHostRules,
+  PORTABLE_LOGIN_FLAGS,
+  sandboxFlags,
+} from './flags'
 import { findChrome } from './locate'
 import { ChromeProcess } from './process'
 import { KEEP_SESSION_COOKIES_FLAG, prepareProfile } from './profile'
@@ -49,11 +57,6 @@ const REMEDIES: [sign: RegExp, cause: string, remedy: string][] = [
   [/No space left/i, 'the disk is full', 'Free some disk space.'],
 ]
 
-/** A setting such as "1280,800" or "1280x800" as numbers. */
-export function pairOf(value: string | [number, number]): number[] {
-  return typeof value === 'string' ? value.split(/[,x]/).map(Number) : value
-}
-
 /** Why Chrome did not come up, and what to do about it. `ending` is how it ended; null if it never answered. */
 export async function explainFailure(
   program: string,
@@ -83,7 +86,7 @@ async function start(launch: Start, adopt: (chrome: ChromeProcess) => Promise<Br
     ...AUTOMATION_FLAGS,
     ...(systemKeychain ? [] : PORTABLE_LOGIN_FLAGS),
     ...sandboxFlags(settings),
-    ...(headless ? HEADLESS_FLAGS : []),
+    ...(headless ? HEADLESS_FLAGS : HEADED_FLAGS),
     ...(settings.windowSize ? [`--window-size=${pairOf(settings.windowSize).join(',')}`] : []),
     `--user-data-dir=${profile}`,
     KEEP_SESSION_COOKIES_FLAG,
@@ -93,8 +96,9 @@ async function start(launch: Start, adopt: (chrome: ChromeProcess) => Promise<Br
   ]
   let chrome: ChromeProcess
   try {
-    await Promise.all([prepareProfile(profile, untinted), mkdir(dirname(logPath), { recursive: true, mode: 0o700 })])
-    chrome = new ChromeProcess(program, mergeFeatureLists(args), logPath, env)
+    const options = { untinted, neverPreloads: hasEntries(settings.siteRules, ...HOST_LISTS, 'askBeforeRequest') }
+    await Promise.all([prepareProfile(profile, options), mkdir(dirname(logPath), { recursive: true, mode: 0o700 })])
+    chrome = new ChromeProcess(program, mergeHostRules(mergeFeatureLists(args)), logPath, env)
   } catch (error) {
     if (error instanceof Refusal) throw error
     const remedy = 'Check that the disk has room, and that the folder can be written to.'
@@ -109,14 +113,16 @@ async function start(launch: Start, adopt: (chrome: ChromeProcess) => Promise<Br
   }
 }
 
-/** Starts a Chrome with no tab and no window, and adds it to the fleet. */
-export async function launchChrome(fleet: Fleet, launch: Launch): Promise<Browser> {
-  const { id, kind, name, owner, headless, settings, env = process.env } = launch
-  const browser = await start(launch, (chrome) =>
-    fleet.add({ id, kind, name, owner, headless, pid: chrome.pid, personal: false }, chrome, settings.launchTimeoutMs),
+/** Starts a Chrome with no tab and no window, and adds it to the open browsers. */
+export async function launchChrome(openBrowsers: OpenBrowsers, launch: Launch): Promise<Browser> {
+  const { id, kind, name, owner, headless, settings } = launch
+  return start(launch, (chrome) =>
+    openBrowsers.add(
+      { id, kind, name, owner, headless, pid: chrome.pid, personal: false },
+      chrome,
+      settings.launchTimeoutMs,
+    ),
   )
-  if (!headless && needsFocusGuard(browser.version.product, env)) browser.guardFocus()
-  return browser
 }
 
 /** Runs a job in a headless Chrome that no agent and no dashboard sees. It has written its profile when this settles. */

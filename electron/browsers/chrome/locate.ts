@@ -70,7 +70,9 @@ function installed(channel: Channel, env: NodeJS.ProcessEnv): string[] {
     )
   }
   if (process.platform === 'win32') {
-    return [env.LOCALAPPDATA, env.PROGRAMFILES, env['PROGRAMFILES(X86)']].flatMap((folder) =>
+    // Agent programs pass a server few variables, and often not the one for Edge's folder.
+    const usual = ['Program Files', 'Program Files (x86)'].map((name) => `${env.SYSTEMDRIVE ?? 'C:'}\\${name}`)
+    return [env.LOCALAPPDATA, env.PROGRAMFILES, env['PROGRAMFILES(X86)'], ...usual].flatMap((folder) =>
       folder ? [join(folder, win32)] : [],
     )
   }
@@ -97,6 +99,11 @@ function downloaded(env: NodeJS.ProcessEnv): string[] {
   return playwrightBuilds('chromium', env)
     .flatMap((build) => namesIn(build).map((platform) => join(build, platform)))
     .flatMap((platform) => PLAYWRIGHT_PROGRAMS.map((program) => join(platform, program)))
+}
+
+/** The first of these names and paths that can run. */
+export function findProgram(names: string[]): string | undefined {
+  return names.flatMap((name) => onPath(name, process.env)).find(isProgram)
 }
 
 export function findInstalled(channel: Channel, env = process.env): string | undefined {

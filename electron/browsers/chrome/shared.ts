@@ -2,7 +2,7 @@ import type { Settings } from '../../../shared/settings'
 import { inHome } from '../../system/home'
 import type { Browser } from '../browser'
 import type { BrowserSource } from '../directory'
-import type { Fleet } from '../fleet'
+import type { OpenBrowsers } from '../open-browsers'
 import { launchChrome } from './launch'
 
 export const SHARED = 'shared'
@@ -13,7 +13,7 @@ export class SharedChrome {
   #stopping: Promise<void> | undefined
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     private readonly home: string,
     private readonly options: (firstOwner: string) => { settings: Settings; headless: boolean },
   ) {}
@@ -24,14 +24,14 @@ export class SharedChrome {
 
   readonly source: BrowserSource = (name, owner) => {
     if (name !== SHARED) return null
-    const running = this.fleet.browsersById.get(SHARED)
+    const running = this.openBrowsers.browsersById.get(SHARED)
     if (running && !this.#starting && !this.#stopping) return Promise.resolve(running)
     return (this.#starting ??= this.#launch(owner).finally(() => (this.#starting = undefined)))
   }
 
   /** A client that comes meanwhile waits, and gets a new one. */
   async stop(): Promise<void> {
-    await (this.#stopping ??= this.fleet.browsersById
+    await (this.#stopping ??= this.openBrowsers.browsersById
       .get(SHARED)
       ?.close()
       .finally(() => (this.#stopping = undefined)))
@@ -39,7 +39,7 @@ export class SharedChrome {
 
   async #launch(owner: string): Promise<Browser> {
     await this.#stopping
-    return launchChrome(this.fleet, {
+    return launchChrome(this.openBrowsers, {
       id: SHARED,
       kind: 'shared',
       name: 'Shared Chrome',

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { ignore } from '../../system/deadline'
 import type { Params } from '../message'
-import type { SharedBrowser } from './browser-commands'
+import type { SharedBrowser } from './browser-methods'
 
 /** The name that the site gave. Chrome's list has only the saved one, which is `a (1).txt` where `a.txt` was taken. */
 export function suggestedName(path: string): string {

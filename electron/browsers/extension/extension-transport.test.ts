@@ -1,11 +1,11 @@
 // The extension is scripted here, for the races and silences that a real one cannot be made to produce.
 import { EventEmitter } from 'node:events'
 import { afterEach, expect, test, vi } from 'vitest'
+import { matchesGlob } from '../../../shared/glob'
 import { Browser } from '../browser'
-import { matchesPattern } from './interception'
+import { ExtensionTransport } from './extension-transport'
 import { Link } from './link'
 import { isSharedDomain } from './site-data'
-import { ExtensionTransport } from './extension-transport'
 
 const settle = () => new Promise((resolve) => setImmediate(resolve))
 
@@ -116,7 +116,7 @@ test.each([
   ['*/a\\?c*', 'https://x/a?c=1', true],
   ['https://x/', 'https://x/more', false],
   ['*a*a*a*a*a*a*b', 'a'.repeat(5000), false],
-])('the pattern %s', (pattern, url, matches) => expect(matchesPattern(pattern, url)).toBe(matches))
+])('the pattern %s', (pattern, url, matches) => expect(matchesGlob(pattern, url)).toBe(matches))
 
 test.each([
   ['mail.example.com', true],

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol'
+import { matchesGlob } from '../../../shared/glob'
 import type { Params } from '../message'
 import type { Command, Respond, SendReal, VirtualSession } from './virtual-session'
 
@@ -14,19 +15,6 @@ interface Passage {
   method: string
 }
 
-/** Chrome's wildcards: `*`, `?`, and a backslash to escape either. It backs up to the last star only, so no URL makes it slow. */
-export function matchesPattern(pattern: string, url: string): boolean {
-  const tokens = pattern.match(/\\.|./gs) ?? []
-  let [token, char, starToken, starChar] = [0, 0, -1, 0]
-  while (char < url.length) {
-    if (tokens[token] === '*') [starToken, starChar] = [++token, char]
-    else if (tokens[token] === '?' || tokens[token]?.at(-1) === url[char]) [token, char] = [token + 1, char + 1]
-    else if (starToken >= 0) [token, char] = [starToken, ++starChar]
-    else return false
-  }
-  return tokens.slice(token).every((rest) => rest === '*')
-}
-
 function stageOf(event: Paused): Protocol.Fetch.RequestStage {
   return event.responseStatusCode === undefined && event.responseErrorReason === undefined ? 'Request' : 'Response'
 }
@@ -36,7 +24,7 @@ function wants({ patterns }: Filter, event: Paused): boolean {
     ({ urlPattern = '*', resourceType = event.resourceType, requestStage = 'Request' }) =>
       requestStage === stageOf(event) &&
       resourceType === event.resourceType &&
-      matchesPattern(urlPattern, event.request.url),
+      matchesGlob(urlPattern, event.request.url),
   )
 }
 

@@ -5,9 +5,9 @@ import { clip, titleOf } from '../../../shared/words'
 import { browserOfPairing } from '../../state/pairings'
 import { snapshot } from '../../state/snapshot'
 import type { Store } from '../../state/store'
-import type { Fleet } from '../fleet'
-import type { Caller } from './pairings'
+import type { OpenBrowsers } from '../open-browsers'
 import { ExtensionTransport } from './extension-transport'
+import type { Caller } from './pairings'
 
 const ROSTER_DELAY_MS = 50
 const TITLE_LENGTH = 60
@@ -76,11 +76,16 @@ function explainInterruptions({ link, key, name }: Caller, store: Store): void {
   })
 }
 
-function followChoices({ link }: Caller, transport: ExtensionTransport, store: Store, fleet: Fleet): void {
+function followChoices(
+  { link }: Caller,
+  transport: ExtensionTransport,
+  store: Store,
+  openBrowsers: OpenBrowsers,
+): void {
   const arrivalsByTarget = new Map<string, SharedMessage>()
   link.on('shared', (message) => arrivalsByTarget.set(message.info.targetId, message))
   // In the same tick as the tab enters the state, so that no other agent is ever shown one that was meant for somebody.
-  const stop = fleet.on('tab-opened', ({ id }) => {
+  const stop = openBrowsers.on('tab-opened', ({ id }) => {
     const arrival = arrivalsByTarget.get(id)
     if (!arrival) return
     arrivalsByTarget.delete(id)
@@ -99,12 +104,12 @@ function followChoices({ link }: Caller, transport: ExtensionTransport, store: S
   })
 }
 
-/** Settles once it is in the fleet with its tabs, or has gone. */
-export async function addPersonalBrowser(caller: Caller, store: Store, fleet: Fleet): Promise<void> {
+/** Settles once it is open with its tabs, or has gone. */
+export async function addPersonalBrowser(caller: Caller, store: Store, openBrowsers: OpenBrowsers): Promise<void> {
   const { key, name, link, hello } = caller
   const transport = new ExtensionTransport(link, hello)
   explainInterruptions(caller, store)
-  followChoices(caller, transport, store, fleet)
+  followChoices(caller, transport, store, openBrowsers)
   sendRosters(caller, transport, store)
   link.send({ type: 'pairing', key, approved: true })
   // The extension reports the tabs that it was sharing before it says this, so a client that waited sees them all.
@@ -114,7 +119,7 @@ export async function addPersonalBrowser(caller: Caller, store: Store, fleet: Fl
   })
   if (link.closed) return
   const headless = hello.userAgent.includes('Headless')
-  await fleet.add(
+  await openBrowsers.add(
     { id: browserOfPairing(key), kind: 'extension', name, pid: null, headless, owner: null, personal: true },
     transport,
   )

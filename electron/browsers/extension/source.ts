@@ -5,7 +5,7 @@ import type { Store } from '../../state/store'
 import { settlesWithin } from '../../system/deadline'
 import type { Browser } from '../browser'
 import type { BrowserSource } from '../directory'
-import type { Fleet } from '../fleet'
+import type { OpenBrowsers } from '../open-browsers'
 
 /** How long after the host's start, or its own loss, an extension is still expected: it tries every few seconds. */
 const RETURN_MS = 8000
@@ -38,12 +38,15 @@ function absence(name: string, candidates: Pairing[]): Refusal {
 }
 
 /** The names `extension` and `extension:<key>`. */
-export function extensionSource(store: Store, fleet: Fleet): BrowserSource {
+export function extensionSource(store: Store, openBrowsers: OpenBrowsers): BrowserSource {
   const startedAt = performance.now()
   const lossesByBrowser = new Map<string, number>()
-  fleet.on('browser-gone', ({ id }) => void (id.startsWith('extension:') && lossesByBrowser.set(id, performance.now())))
+  openBrowsers.on(
+    'browser-gone',
+    ({ id }) => void (id.startsWith('extension:') && lossesByBrowser.set(id, performance.now())),
+  )
 
-  const browserOf = ({ key }: Pairing): Browser | undefined => fleet.browsersById.get(browserOfPairing(key))
+  const browserOf = ({ key }: Pairing): Browser | undefined => openBrowsers.browsersById.get(browserOfPairing(key))
   /** How much longer a client should wait for this extension to connect. */
   const expectedMs = (pairing: Pairing): number => {
     if (!pairing.approved || browserOf(pairing)) return 0

@@ -5,9 +5,10 @@ import type { Store } from '../../state/store'
 import type { LiveSettings } from '../../system/live-settings'
 import { sandboxFlags } from '../chrome/flags'
 import { findChrome } from '../chrome/locate'
-import type { BrowserFacts, Fleet } from '../fleet'
+import type { BrowserFacts, OpenBrowsers } from '../open-browsers'
+import { findFirefox, FIREFOX_PREFS, firefoxOptions } from './firefox'
 import { PlaywrightServer, playwrightVersion } from './server'
-import type { Engine, Order } from './server-thread'
+import type { Engine, Launched, Order } from './server-thread'
 import { Tap } from './tap'
 
 export const ENGINE_NAMES: Record<Engine, string> = { chromium: 'Chromium', firefox: 'Firefox', webkit: 'WebKit' }
@@ -28,7 +29,7 @@ function explain(engine: Engine, error: unknown): Refusal {
   const playwright = `npx playwright-core@${playwrightVersion()}`
   const text = messageOf(error)
   const fault = /Executable doesn't exist/.test(text)
-    ? `is not installed. Run \`${playwright} install ${engine}\` where Tabyard runs.`
+    ? `is not installed. Run \`${playwright} install ${engine}\` where Tabyard runs${engine === 'firefox' && process.platform !== 'win32' ? ', or install Firefox there' : ''}.`
     : /missing dependencies/.test(text)
       ? `lacks system libraries. Run \`${playwright} install-deps ${engine}\` where Tabyard runs.`
       : `did not start: ${clip(text.replace(/[\u2500-\u257f]/g, ''), 600)}`
@@ -37,7 +38,7 @@ function explain(engine: Engine, error: unknown): Refusal {
 
 /** The browsers behind Playwright's own protocol: one for each client id and engine, kept for it until it is reaped. */
 export class PlaywrightBrowsers {
-  readonly #runsById = new Map<string, { server: PlaywrightServer; headless: boolean; ready: Promise<string> }>()
+  readonly #runsById = new Map<string, { server: PlaywrightServer; headless: boolean; ready: Promise<Launched> }>()
   readonly #endingsById = new Map<string, Promise<void>>()
   /** How many clients are being given each. */
   readonly #claimsById = new Map<string, number>()
@@ -45,7 +46,7 @@ export class PlaywrightBrowsers {
 
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     private readonly settings: LiveSettings,
     private readonly folder: string,
     /** The browsers that nobody uses, longest idle first. */
@@ -62,8 +63,8 @@ export class PlaywrightBrowsers {
     return this.#claimsById.has(id)
   }
 
-  /** Runs `admit` with the address of the requested browser's server. The browser is not reaped meanwhile. */
-  async lend(request: BrowserRequest, admit: (wsEndpoint: string) => Promise<void>): Promise<void> {
+  /** Runs `admit` with the requested browser's server. The browser is not reaped meanwhile. */
+  async lend(request: BrowserRequest, admit: (launched: Launched) => Promise<void>): Promise<void> {
     const id = playwrightBrowserId(request)
     const isOtherMode = this.#runsById.get(id)?.headless === !request.headless
     if (isOtherMode && this.#spare().includes(id)) void this.end(id)
@@ -108,7 +109,7 @@ export class PlaywrightBrowsers {
     throw new Refusal('too-many', `The most browsers that Playwright may have, ${maxBrowsers}, are in use. ${remedy}`)
   }
 
-  #launch(id: string, { owner, engine, headless }: BrowserRequest): Promise<string> {
+  #launch(id: string, { owner, engine, headless }: BrowserRequest): Promise<Launched> {
     if (this.#closed) throw new Refusal('unavailable', 'The host is shutting down.')
     const settings = this.settings.current
     // The browser keeps the usual temporary folder: a socket's path there must be short.
@@ -118,9 +119,12 @@ export class PlaywrightBrowsers {
       options.chromiumSandbox = sandboxFlags(settings).length === 0
       options.args = settings.extraChromeArgs
     }
+    if (engine === 'firefox') options.firefoxUserPrefs = FIREFOX_PREFS
     this.#makeRoom()
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
-    const server = new PlaywrightServer({ engine, options }, this.folder)
+    const firefox = engine === 'firefox' ? findFirefox() : undefined
+    const installed = firefox ? firefoxOptions(firefox, this.folder) : undefined
+    const server = new PlaywrightServer({ engine, options, installed }, this.folder)
     const name = `${ENGINE_NAMES[engine]} for ${owner}`
     const ready = this.#announce(server, { id, kind: 'playwright', name, owner, headless, personal: false }).catch(
       async (error: unknown) => {
@@ -135,15 +139,16 @@ export class PlaywrightBrowsers {
   }
 
   /** Only Chromium has CDP, so only its tabs can be shown. */
-  async #announce(server: PlaywrightServer, facts: Omit<BrowserFacts, 'pid'>): Promise<string> {
-    const { wsEndpoint, pid, version, sessionId } = await server.launched
+  async #announce(server: PlaywrightServer, facts: Omit<BrowserFacts, 'pid'>): Promise<Launched> {
+    const launched = await server.launched
+    const { pid, version, sessionId } = launched
     if (sessionId !== undefined) {
-      await this.fleet.add({ ...facts, pid }, new Tap(server, sessionId))
+      await this.openBrowsers.add({ ...facts, pid }, new Tap(server, sessionId))
     } else {
       const browser = { ...facts, pid, product: `${facts.name.split(' ')[0]}/${version}`, startedAt: Date.now() }
       this.store.dispatch({ type: 'browser-started', browser })
       void server.gone.then(() => this.store.dispatch({ type: 'browser-gone', browser: facts.id }))
     }
-    return wsEndpoint
+    return launched
   }
 }

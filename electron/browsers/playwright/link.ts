@@ -1,6 +1,16 @@
 import type { WebSocket } from 'ws'
 
 const BACKLOG_BYTES = 8 << 20
+const POLICY_VIOLATION = 1008
+
+export interface LinkChecks {
+  /** True if the client's calls must wait now; `proceed` is then called when they may go on. */
+  mustWait(proceed: () => void): boolean
+  /** The answer to a call that must not reach the server. */
+  refusalOf(call: Buffer): string | undefined
+  /** Why the link must end before this message of the server's reaches the client. */
+  faultIn(message: Buffer): string | undefined
+}
 
 /** Joins a client's socket to a Playwright server's. Each side is read only as fast as the other takes it. */
 export class Link {
@@ -10,12 +20,17 @@ export class Link {
   constructor(
     readonly client: WebSocket,
     private readonly server: WebSocket,
-    /** True if the client's calls must wait now; `proceed` is then called when they may go on. */
-    mustWait: (proceed: () => void) => boolean,
+    checks: LinkChecks,
   ) {
-    server.on('message', (data: Buffer) => this.#pass(data, client))
+    server.on('message', (data: Buffer) => {
+      const fault = checks.faultIn(data)
+      if (fault) this.close(POLICY_VIOLATION, fault)
+      else this.#pass(data, client)
+    })
     client.on('message', (data: Buffer) => {
-      if (!this.#waiting && mustWait(() => this.#proceed())) this.#waiting = { calls: [], bytes: 0 }
+      const refusal = checks.refusalOf(data)
+      if (refusal) return this.#pass(Buffer.from(refusal), client)
+      if (!this.#waiting && checks.mustWait(() => this.#proceed())) this.#waiting = { calls: [], bytes: 0 }
       if (!this.#waiting) return this.#pass(data, server)
       this.#waiting.calls.push(data)
       this.#waiting.bytes += data.length

@@ -7,13 +7,16 @@ export type Engine = 'chromium' | 'firefox' | 'webkit'
 
 export interface Order {
   engine: Engine
-  options: Parameters<Playwright.BrowserType['launchServer']>[0]
+  options: NonNullable<Parameters<Playwright.BrowserType['launchServer']>[0]>
+  /** More options, for an installed browser. They are used where Playwright's own build is missing. */
+  installed?: Order['options']
 }
 
 export interface Launched {
   wsEndpoint: string
   pid: number | null
   version: string
+  isInstalled: boolean
   /** For Chromium, a browser-level CDP session on its pipe that Playwright itself does not read. */
   sessionId: string | undefined
 }
@@ -24,10 +27,16 @@ export type FromThread = Uint8Array | { launched: Launched } | { failure: string
 export type ToThread = string | null
 
 /** The thread's whole program. It is sent there as text, so it may use nothing from this module's scope. */
-export function serve(playwright: typeof Playwright, port: MessagePort, { engine, options }: Order): void {
+export function serve(playwright: typeof Playwright, port: MessagePort, { engine, options, installed }: Order): void {
   const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }
-  playwright[engine]
-    .launchServer({ ...options, ...signals, host: '127.0.0.1' })
+  const launch = (more?: Order['options']): Promise<Playwright.BrowserServer> =>
+    playwright[engine].launchServer({ ...options, ...more, ...signals, host: '127.0.0.1' })
+  let isInstalled = false
+  launch()
+    .catch((error: Error) => {
+      isInstalled = installed !== undefined && /Executable doesn't exist/.test(error.message)
+      return isInstalled ? launch(installed) : Promise.reject(error)
+    })
     .then(async (server) => {
       const { stdio, pid = null } = server.process()
       server.on('close', () => void server.close().finally(() => port.postMessage({ gone: true })))
@@ -39,7 +48,9 @@ export function serve(playwright: typeof Playwright, port: MessagePort, { engine
       const session = engine === 'chromium' ? await browser.newBrowserCDPSession() : undefined
       const { sessionId } = (await session?.send('Target.attachToBrowserTarget')) ?? {}
       if (session) (stdio[4] as Readable).on('data', (bytes) => port.postMessage(bytes))
-      port.postMessage({ launched: { wsEndpoint: server.wsEndpoint(), pid, version: browser.version(), sessionId } })
+      port.postMessage({
+        launched: { wsEndpoint: server.wsEndpoint(), pid, version: browser.version(), isInstalled, sessionId },
+      })
     })
     .catch((error: Error) => port.postMessage({ failure: error.message }))
 }

@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
+import type * as Playwright from 'playwright-core'
 import { ignore, settlesWithin } from '../../system/deadline'
 import { Emitter } from '../../system/emitter'
 import { packageRoot } from '../../system/package'
-import { serve, type FromThread, type Launched, type Order, type ToThread } from './server-thread'
+import { serve, type Engine, type FromThread, type Launched, type Order, type ToThread } from './server-thread'
 
 const ASK_MS = 8000
 
@@ -12,6 +13,11 @@ const installed = (): NodeJS.Require => createRequire(join(packageRoot, 'package
 
 export function playwrightVersion(): string {
   return (installed()('playwright-core/package.json') as { version: string }).version
+}
+
+/** Where Playwright's own build of the browser is, if it is installed. It loads Playwright, so the host never asks. */
+export function playwrightBuildOf(engine: Engine): string {
+  return (installed()('playwright-core') as typeof Playwright)[engine].executablePath()
 }
 
 /** One `launchServer` browser. Playwright drives it over a pipe, so it exits when the host dies. */
@@ -40,6 +46,8 @@ export class PlaywrightServer extends Emitter<{ bytes: [Buffer] }> {
           return this.emit('bytes', Buffer.from(message.buffer, message.byteOffset, message.byteLength))
         if ('launched' in message) return resolve(((this.#pid = message.launched.pid), message.launched))
         if ('failure' in message) reject(new Error(message.failure))
+        // A stand-in that was killed leaves its Firefox behind, in its process group.
+        if (process.platform !== 'win32') this.#killBrowser()
         this.#pid = null
         void worker.terminate()
       })

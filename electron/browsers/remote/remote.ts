@@ -5,7 +5,7 @@ import { connectionsOf, remoteBrowserId } from '../../state/remotes'
 import type { Store } from '../../state/store'
 import type { LiveSettings } from '../../system/live-settings'
 import type { Browser } from '../browser'
-import type { Fleet } from '../fleet'
+import type { OpenBrowsers } from '../open-browsers'
 import type { Transport } from '../transport'
 import { Attempt } from './attempt'
 import { DialError } from './dial'
@@ -20,7 +20,7 @@ const BACK_OFF: BackOff = { maxWaitMs: 30_000, steadyMs: 10_000, maxTries: 16 }
 
 export interface RemoteDeps {
   store: Store
-  fleet: Fleet
+  openBrowsers: OpenBrowsers
   settings: LiveSettings
   /** The default contexts of the browsers that are being connected to now, by any remote. */
   arriving: Set<string>
@@ -49,7 +49,7 @@ export class Remote {
   open(asker: string, cancel?: AbortSignal): Promise<Browser> {
     const owner = this.endpoint.perOwner ? asker : null
     const id = remoteBrowserId(this.endpoint.name, owner)
-    const running = this.deps.fleet.browsersById.get(id)
+    const running = this.deps.openBrowsers.browsersById.get(id)
     let connecting = this.#connectingById.get(id)
     if (running && !connecting) return Promise.resolve(running)
     if (!connecting || connecting.attempt.isAbandoned) {
@@ -70,12 +70,12 @@ export class Remote {
   }
 
   async close(): Promise<void> {
-    const { store, fleet } = this.deps
+    const { store, openBrowsers } = this.deps
     this.#closed = true
     this.#reconnector.stop()
     const connecting = [...this.#connectingById.values()]
     for (const { attempt } of connecting) attempt.abandon()
-    const browsers = connectionsOf(store.state, this.endpoint.name).map(({ id }) => fleet.browsersById.get(id))
+    const browsers = connectionsOf(store.state, this.endpoint.name).map(({ id }) => openBrowsers.browsersById.get(id))
     await Promise.allSettled([...connecting.map(({ browser }) => browser), ...browsers.map((each) => each?.close())])
   }
 
@@ -119,9 +119,9 @@ export class Remote {
 
   /** Two connections to one browser would both report each tab, and could give it to the wrong owner. */
   async #adopt(id: string, owner: string | null, socket: SocketTransport, context?: string): Promise<Browser> {
-    const { store, fleet, arriving } = this.deps
+    const { store, openBrowsers, arriving } = this.deps
     const { name, url } = this.endpoint
-    const known = [...arriving, ...[...fleet.browsersById.values()].map((browser) => browser.defaultContextId)]
+    const known = [...arriving, ...[...openBrowsers.browsersById.values()].map((browser) => browser.defaultContextId)]
     if (context !== undefined && known.includes(context)) {
       const remedy =
         owner === null ? 'Use that one.' : 'It starts no browser per connection: add it without --per-owner.'
@@ -134,7 +134,7 @@ export class Remote {
       const facts = { id, name, owner, pid: null, headless: !everyday, personal: owner === null }
       // A service's browser comes with a blank tab, which a session would save and reopen as one more each time.
       const hidesOtherTabs = everyday || store.state.sessions.has(owner ?? '')
-      return await fleet.add(
+      return await openBrowsers.add(
         { ...facts, kind: 'remote', hidesOtherTabs },
         everyday ? this.#guarded(id, socket) : socket,
       )
@@ -144,7 +144,7 @@ export class Remote {
   }
 
   #guarded(id: string, socket: SocketTransport): Transport {
-    const browser = (): Browser | undefined => this.deps.fleet.browsersById.get(id)
+    const browser = (): Browser | undefined => this.deps.openBrowsers.browsersById.get(id)
     const sharedTabs = () =>
       [...(browser()?.tabsById.values() ?? [])]
         .filter(({ context }) => context === DEFAULT_CONTEXT)

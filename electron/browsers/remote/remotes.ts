@@ -38,7 +38,7 @@ export class Remotes {
   everydayBrowser(name: string): Browser {
     if (!isEveryday(this.#named(name).endpoint.url))
       throw new Refusal('conflict', `"${name}" is not your own Chrome, so all its tabs are open to agents already.`)
-    const browser = this.#deps.fleet.browsersById.get(name)
+    const browser = this.#deps.openBrowsers.browsersById.get(name)
     if (browser) return browser
     throw new Refusal('conflict', `"${name}" is not connected. Run \`tabyard browser connect ${name}\`.`)
   }

@@ -1,4 +1,4 @@
-// A browser for unit tests. `createRig` in electron/relay/testing/rig.ts puts a store, a Fleet and a Relay over it.
+// A browser for unit tests. `createRig` in electron/relay/testing/rig.ts puts a store, `OpenBrowsers` and a Relay over it.
 import type { Protocol } from 'devtools-protocol'
 import { asCdpError, CdpError } from '../connection'
 import type { MessageBody, Params } from '../message'
@@ -81,7 +81,7 @@ export class ScriptedBrowser implements Transport {
     }),
     'Target.getTargetInfo': ({ params }) => ({ targetInfo: this.#find(params).tab.info(this.#find(params).type) }),
     'Target.createTarget': ({ params }) => {
-      const tab = this.openTab(String(params.url), { context: this.#context(params) })
+      const tab = this.openTab(String(params.url), { context: this.#context(params), isHidden: params.hidden === true })
       if (params.newWindow) tab.windowId = ++lastId
       return { targetId: tab.id }
     },
@@ -99,7 +99,10 @@ export class ScriptedBrowser implements Transport {
       const context = this.#context(params)
       const all = [...(this.cookiesByContext.get(context) ?? []), ...(params.cookies as Protocol.Network.CookieParam[])]
       const byIdentity = new Map(all.map((cookie) => [`${cookie.name} ${cookie.domain} ${cookie.path}`, cookie]))
-      this.cookiesByContext.set(context, [...byIdentity.values()])
+      this.cookiesByContext.set(
+        context,
+        [...byIdentity.values()].filter(({ expires = -1 }) => expires < 0 || expires > 1),
+      )
     },
     'Page.getFrameTree': ({ tab }) => ({ frameTree: { frame: tab?.frame } }),
     'Page.navigate': ({ tab, params }) => (tab?.navigate(String(params.url)), { loaderId: tab?.loaderId }),
@@ -153,7 +156,10 @@ export class ScriptedBrowser implements Transport {
   }
 
   /** Opens a tab as the person does, or with `opener` as `window.open` does. */
-  openTab(url = 'about:blank', { opener, context }: { opener?: ScriptedTab; context?: string } = {}): ScriptedTab {
+  openTab(
+    url = 'about:blank',
+    { opener, context, isHidden }: { opener?: ScriptedTab; context?: string; isHidden?: boolean } = {},
+  ): ScriptedTab {
     const announce = (method: string, params: Params): void => {
       for (const session of this.sessions.values()) if (session.discovers) this.emit(session, method, params)
     }
@@ -165,6 +171,8 @@ export class ScriptedBrowser implements Transport {
     const jar = context ?? opener?.context ?? DEFAULT_CONTEXT_ID
     const tab: ScriptedTab = new ScriptedTab(newId('PAGE'), url, jar, opener?.id, { emit, announce })
     this.tabs.set(tab.id, tab)
+    // A hidden page has no `tab` target.
+    if (isHidden) return tab
     for (const type of ['tab', 'page'] as const) announce('Target.targetCreated', { targetInfo: tab.info(type) })
     for (const session of [...this.sessions.values()]) this.#autoAttach(session, tab, true)
     return tab

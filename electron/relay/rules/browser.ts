@@ -19,15 +19,20 @@ import {
   type Rules,
 } from './call'
 
-export function setDownloadBehavior({ services, client, channel, params }: Call, context: string): Promise<void> {
+export async function setDownloadBehavior({ services, client, channel, params }: Call, context: string): Promise<void> {
   const behavior = requiredText(params, 'behavior')
-  const downloadPath = optionalText(params, 'downloadPath')
+  const asked = optionalText(params, 'downloadPath')
   if (behavior !== 'allow' && behavior !== 'allowAndName' && behavior !== 'deny' && behavior !== 'default') {
     throw new CdpError('Invalid behavior', INVALID_PARAMS)
   }
-  if (behavior.startsWith('allow') && !isAbsolute(downloadPath ?? '')) {
+  if (behavior.startsWith('allow') && !isAbsolute(asked ?? '')) {
     throw new CdpError("downloadPath must be an absolute path on the machine that runs Tabyard's host", INVALID_PARAMS)
   }
+  const asker = { owner: client.owner, isLocal: client.socket.isLocal }
+  const downloadPath =
+    asked && behavior.startsWith('allow')
+      ? ((await services.fileCheck?.downloadFolder(asker, asked, behavior === 'allow')) ?? asked)
+      : undefined
   return services.downloads.setBehavior(client, context, {
     channel,
     behavior,
@@ -62,7 +67,7 @@ async function tabInWindow({
 }: Call): Promise<{ tab: Tab; browser: Browser } | undefined> {
   const own = [...services.store.state.tabs.values()].filter((tab) => tab.owner === client.owner)
   for (const tab of own.sort((a, b) => Number(b.id === session?.tab?.id) - Number(a.id === session?.tab?.id))) {
-    const browser = services.fleet.browsersById.get(tab.browser)
+    const browser = services.openBrowsers.browsersById.get(tab.browser)
     if (browser && (await isInWindow(browser, tab, params.windowId))) return { tab, browser }
   }
   return undefined
@@ -78,7 +83,9 @@ const resize: Rule = async (call) => {
       tab.owner !== client.owner && tab.browser === found.tab.browser && tab.context === found.tab.context
     if (isForeign && (await isInWindow(found.browser, tab, params.windowId))) return
   }
-  return found.browser.root.call(method, params)
+  const { windows } = services.openBrowsers.browsersById.get(found.browser.id) ?? {}
+  const send = (): Promise<object> => found.browser.root.call(method, params)
+  return windows ? windows.resize(found.tab.context, Number(params.windowId), send) : send()
 }
 
 export const browserRules: Rules = {

@@ -3,8 +3,8 @@ import { DEFAULT_CONTEXT } from '../../../shared/api'
 import { isWithin, sessionOf } from '../../../shared/names'
 import type { BrowserTab, Target } from '../../browsers/browser-tab'
 import { CdpError } from '../../browsers/connection'
-import type { Fleet } from '../../browsers/fleet'
 import type { Params } from '../../browsers/message'
+import type { OpenBrowsers } from '../../browsers/open-browsers'
 import type { Store } from '../../state/store'
 import type { Actions } from '../actions'
 import type { Channel } from '../channel'
@@ -13,9 +13,10 @@ import { INVALID_PARAMS, optionalText } from '../command'
 import type { Contexts } from '../contexts'
 import type { Downloads } from '../downloads'
 import type { Emit } from '../events'
+import type { FileCheck } from '../file-check'
 import type { Gate } from '../gate'
 import type { HelpDesk } from '../help'
-import type { Mailbox } from '../mailbox'
+import type { Inbox } from '../inbox'
 import type { TargetSession } from '../target-session'
 import { ownedBy, type VirtualBrowser } from '../virtual-browser'
 import { LOOKS_ONLY } from './page-methods'
@@ -23,13 +24,14 @@ import { LOOKS_ONLY } from './page-methods'
 /** The parts of the relay that all clients share. */
 export interface Services {
   readonly store: Store
-  readonly fleet: Fleet
+  readonly openBrowsers: OpenBrowsers
   readonly gate: Gate
+  readonly fileCheck: FileCheck | undefined
   readonly actions: Actions
   readonly contexts: Contexts
   readonly downloads: Downloads
   readonly help: HelpDesk
-  readonly mailbox: Mailbox
+  readonly inbox: Inbox
   emit: Emit
   currentTab(owner: string): BrowserTab | undefined
   /** The tab that any client's CDP session is on. */
@@ -84,7 +86,7 @@ export function namedTarget(call: Call): Target {
   const { services, virtual, session, params } = call
   const id = optionalText(params, 'targetId')
   if (id === undefined && session) return session.target
-  const target = services.fleet.target(id ?? '')
+  const target = services.openBrowsers.target(id ?? '')
   if (target && virtual.maySee(target)) return target
   const owner = target?.tab && services.store.state.tabs.get(target.tab.id)?.owner
   if (owner) deny(call, ownedBy('Target', id as string, owner), target.tab)
@@ -121,9 +123,7 @@ export const OWN_CHROME = 'Use a session, which has a Chrome of its own: `tabyar
 export async function tunnel(call: Call): Promise<typeof FORWARDED> {
   if (call.session) return forward(call)
   const { client, channel, id, method, params } = call
-  const { root, connection } = client.browser
-  channel.tunnel ??= root.send('Target.attachToBrowserTarget').then(({ sessionId }) => {
-    const native = connection.attached(sessionId)
+  channel.tunnel ??= client.browser.connection.openBrowserSession().then((native) => {
     native.passThrough = (message) =>
       void ((message.id === undefined || channel.end(message.id)) && channel.send(message.body))
     return native

@@ -1,8 +1,11 @@
 // Which rule a CDP method gets. A method with none is forwarded, if it came on a tab's session.
 import { CdpError } from '../../browsers/connection'
+import { METHODS_WITH_FILES } from '../file-check'
 import { browserRules } from './browser'
 import { deny, forward, hasBrowserAlone, OWN_CHROME, tunnel, type Rule } from './call'
+import { withFileCheck } from './files'
 import { pageRules } from './page'
+import { sealRules } from './seal'
 import { storageRules } from './storage'
 import { systemRules } from './system'
 import { tabyardRules } from './tabyard'
@@ -14,7 +17,15 @@ const METHOD_NOT_FOUND = -32601
 const BROWSER_WIDE = /^(Target|Browser|Storage|Extensions|PWA|SystemInfo|Tethering|Tabyard)\./
 
 const rulesByMethod = new Map(
-  Object.entries({ ...targetRules, ...browserRules, ...storageRules, ...systemRules, ...pageRules, ...tabyardRules }),
+  Object.entries({
+    ...targetRules,
+    ...browserRules,
+    ...storageRules,
+    ...systemRules,
+    ...pageRules,
+    ...sealRules,
+    ...tabyardRules,
+  }),
 )
 
 const unknown: Rule = (call) => {
@@ -24,7 +35,8 @@ const unknown: Rule = (call) => {
 }
 
 export function ruleFor(method: string, isOnTarget: boolean): Rule {
-  return rulesByMethod.get(method) ?? (isOnTarget && !BROWSER_WIDE.test(method) ? forward : unknown)
+  const rule = rulesByMethod.get(method) ?? (isOnTarget && !BROWSER_WIDE.test(method) ? forward : unknown)
+  return METHODS_WITH_FILES.has(method) ? withFileCheck(rule) : rule
 }
 
 export function hasRule(method: string): boolean {

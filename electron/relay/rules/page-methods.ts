@@ -35,6 +35,10 @@ export const KEEPS_PAGE_ALIVE: ReadonlySet<string> = new Set([
   'Fetch.continueWithAuth',
   'Fetch.failRequest',
   'Fetch.fulfillRequest',
+  'Fetch.getResponseBody',
+  'Fetch.takeResponseBodyAsStream',
+  // Otherwise Chrome would keep a frame of the person's for after the hand-back.
+  'Page.screencastFrameAck',
   'Runtime.runIfWaitingForDebugger',
   'Debugger.resume',
   'Target.setAutoAttach',
@@ -49,5 +53,22 @@ export const KEEPS_PAGE_ALIVE: ReadonlySet<string> = new Set([
 export function setsUpNewTarget(method: string): boolean {
   return (
     LOOKS_ONLY.has(method) || /^(Fetch\.enable|Page\.setBypassCSP|Emulation\.set|Network\.(set|emulate))/.test(method)
+  )
+}
+
+/** Libraries send the inputs of a click together, and Playwright may still be describing its element. */
+const ONE_GESTURE_MS = 250
+
+/** Whether a client that sends this, so long after an input that still waits, has gone on to something else. */
+export function goesOn(
+  { method, params }: { method: string; params: Record<string, unknown> },
+  afterMs: number,
+): boolean {
+  if (afterMs <= ONE_GESTURE_MS) return false
+  if (method.startsWith('Input.')) return !/Released|keyUp|touchEnd|char/.test(String(params.type))
+  return (
+    !LOOKS_ONLY.has(method) &&
+    !KEEPS_PAGE_ALIVE.has(method) &&
+    !/^(IO\.|Network\.get|Target\.get|Runtime\.release)/.test(method)
   )
 }

@@ -1,8 +1,9 @@
 // The few commands on a tab's session that reach beyond the tab, or that need more than its owner's claim.
 import { CdpError } from '../../browsers/connection'
 import { optionalText } from '../command'
-import { act, deny, forward, FORWARDED, hasBrowserAlone, OWN_CHROME, type Call, type Rule, type Rules } from './call'
 import { setDownloadBehavior } from './browser'
+import { act, deny, forward, FORWARDED, hasBrowserAlone, OWN_CHROME, type Call, type Rule, type Rules } from './call'
+import { unlessSecretShows } from './seal'
 
 /** Of the browser's own pages, those that show no tabs and touch only the tab that opens them. */
 const PLAIN_PAGES = new Set([
@@ -43,9 +44,27 @@ const onSession =
     call.session ? rule({ ...call, session: call.session }) : forward(call)
 
 const navigate: Rule = (call) => {
-  if (call.session?.tab) call.services.fleet.health.probe(call.session.tab)
+  if (call.session?.tab) call.services.openBrowsers.health.probe(call.session.tab)
   return forward(call)
 }
+
+const screenshot: Rule = (call) =>
+  call.session?.tab?.screenshots.inTurn(async () => {
+    if (call.channel.closed) return
+    await unlessSecretShows(call)
+    await call.channel.ended(call.id)
+    return FORWARDED
+  }) ?? unlessSecretShows(call)
+
+const resume: Rule = onSession((call) => {
+  const { virtual, session, id, method, params } = call
+  if (session.target.settingUp) return session.target.settingUp.then(() => resume(call))
+  session.waitingForDebugger = false
+  session.native.forward(id, method, params)
+  // Puppeteer resumes the tab before it has attached to the page beneath it.
+  if (session.target === session.tab?.page) virtual.views.send(session.tab, 'resumed')
+  return FORWARDED
+})
 
 export const pageRules: Rules = {
   'Page.navigate'(call) {
@@ -54,6 +73,7 @@ export const pageRules: Rules = {
   },
   'Page.reload': navigate,
   'Page.navigateToHistoryEntry': navigate,
+  'Page.captureScreenshot': screenshot,
 
   'Page.bringToFront': onSession((call) => {
     if (call.client.foreground) return forward(call)
@@ -71,11 +91,5 @@ export const pageRules: Rules = {
     setDownloadBehavior(call, call.session.tab?.context ?? call.client.record.context),
   ),
 
-  'Runtime.runIfWaitingForDebugger': onSession(({ virtual, session, id, method, params }) => {
-    session.waitingForDebugger = false
-    session.native.forward(id, method, params)
-    // Puppeteer resumes the tab before it has attached to the page beneath it.
-    if (session.target === session.tab?.page) virtual.views.send(session.tab, 'resumed')
-    return FORWARDED
-  }),
+  'Runtime.runIfWaitingForDebugger': resume,
 }

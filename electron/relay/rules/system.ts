@@ -1,13 +1,14 @@
 // The other domains that a browser session has.
+import { noteCertificateRule } from '../certificates'
 import { aloneOnly, each, forward, harmless, type Rule, type Rules } from './call'
 
 /** On a tab's session these stay within the tab; at the top they would reach every tab. */
-const perTab: Rule = (call) => (call.session ? forward(call) : aloneOnly(call))
+export const perTab: Rule = (call) => (call.session ? forward(call) : aloneOnly(call))
 
 export const systemRules: Rules = {
   async 'Security.setIgnoreCertificateErrors'(call) {
     const { virtual, session, params } = call
-    if (session) return forward(call)
+    if (session) return (noteCertificateRule(session, params.ignore === true), forward(call))
     virtual.ignoresCertificateErrors = params.ignore === true
     await virtual.applyCertificateRule()
   },
@@ -17,12 +18,7 @@ export const systemRules: Rules = {
   ...each('Emulation', 'getScreenInfos', harmless),
 
   ...each('Tracing', 'start end recordClockSyncMarker requestMemoryDump', perTab),
-  ...each(
-    'Fetch',
-    'enable disable failRequest fulfillRequest continueRequest continueWithAuth continueResponse',
-    perTab,
-  ),
-  ...each('Fetch', 'getResponseBody takeResponseBodyAsStream', perTab),
+  ...each('Fetch', 'enable disable continueWithAuth', perTab),
   ...each('IO', 'read close', perTab),
   ...each('Security', 'enable disable handleCertificateError setOverrideCertificateErrors', perTab),
   ...each('Emulation', 'setAutomationOverride', perTab),

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { pino } from 'pino'
 import type { Settings } from '../../../shared/settings'
 import type { Browser } from '../../browsers/browser'
-import { Fleet, type BrowserFacts } from '../../browsers/fleet'
+import { OpenBrowsers, type BrowserFacts } from '../../browsers/open-browsers'
 import { ScriptedBrowser } from '../../browsers/testing/scripted-browser'
 import { createHostStore, type Store } from '../../state/store'
 import { inHome } from '../../system/home'
@@ -34,9 +34,9 @@ export interface Rig {
   store: Store
   settings: LiveSettings
   log: Log
-  fleet: Fleet
+  openBrowsers: OpenBrowsers
   relay: Relay
-  /** Adds a scripted browser to the fleet: by default, as the shared Chrome. */
+  /** Adds a scripted browser: by default, as the shared Chrome. */
   addBrowser(facts?: Partial<BrowserFacts>): Promise<{ chrome: ScriptedBrowser; browser: Browser }>
   /** Connects a client: by default, a plain one in the shared Chrome. */
   connect(id: string, admission?: Partial<Admission>): Promise<ScriptedClient>
@@ -45,7 +45,7 @@ export interface Rig {
 }
 
 /**
- * A store, a Fleet and a Relay, for unit tests with scripted browsers.
+ * A store, `OpenBrowsers` and a Relay, for unit tests with scripted browsers.
  *
  *     const rig = createRig()
  *     const { chrome } = await rig.addBrowser()
@@ -60,31 +60,34 @@ export function createRig(values: Partial<Settings> = {}): Rig {
   const store = createHostStore((error) => errors.push(error))
   const settings = new LiveSettings(home)
   const log = pino({ level: 'silent' })
-  const fleet = new Fleet(store, log)
-  const relay = new Relay(store, fleet, settings, inHome(home, 'downloads'))
-  fleet.on('browser-started', ({ connection }) => connection.on('fault', (error) => errors.push(error)))
+  const openBrowsers = new OpenBrowsers(store, log)
+  const relay = new Relay(store, openBrowsers, settings, inHome(home, 'downloads'))
+  openBrowsers.on('browser-started', ({ connection }) => connection.on('fault', (error) => errors.push(error)))
   return {
     home,
     store,
     settings,
     log,
-    fleet,
+    openBrowsers,
     relay,
     async addBrowser(facts) {
       const chrome = new ScriptedBrowser()
       const shared = { id: 'shared', kind: 'shared', name: 'Scripted', owner: null, pid: null } as const
-      return { chrome, browser: await fleet.add({ ...shared, headless: true, personal: false, ...facts }, chrome) }
+      return {
+        chrome,
+        browser: await openBrowsers.add({ ...shared, headless: true, personal: false, ...facts }, chrome),
+      }
     },
     async connect(id, admission) {
       const client = new ScriptedClient()
-      const browser = async (): Promise<Browser> => fleet.browsersById.get('shared') as Browser
+      const browser = async (): Promise<Browser> => openBrowsers.browsersById.get('shared') as Browser
       const plain = { id, owner: id, isolate: false, offers: true, foreground: false, browser }
       await relay.connect({ ...plain, ...admission }, () => client.upgraded)
       return client
     },
     async close() {
       relay.close()
-      await fleet.close()
+      await openBrowsers.close()
       settings.close()
       rmSync(home, { recursive: true, force: true })
       if (errors.length > 0) throw errors[0]

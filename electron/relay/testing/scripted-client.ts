@@ -32,7 +32,7 @@ export class ScriptedClient extends EventEmitter<{ message: [MessageBody] }> {
         done()
       },
     })
-    this.upgraded = { ws: this.#ws as unknown as WebSocket, stream: stream as Duplex }
+    this.upgraded = { ws: this.#ws as unknown as WebSocket, stream: stream as Duplex, isLocal: async () => true }
   }
 
   /** The result, or a rejection with the CDP error's message. */

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { readFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import type { BrowserUsage } from '../../shared/watch'
-import type { Browser } from '../browsers/browser'
+import type { Browser } from './browser'
 
 const TIMEOUT_MS = 3000
 /** Over less time than this, one tick of the processor's clock would look like a load. */

@@ -7,6 +7,8 @@ import type { Log } from '../system/log'
 import { Browser } from './browser'
 import type { BrowserTab, Target } from './browser-tab'
 import { RenderKeepAlive } from './render-keep-alive'
+import { Seals } from './seal/seals'
+import { Secrets } from './seal/secrets'
 import { TabHealth } from './tab-health'
 import { urlOfFrame } from './target-info'
 import type { Transport } from './transport'
@@ -20,7 +22,7 @@ export type BrowserFacts = Omit<BrowserRecord, 'product' | 'startedAt'> & Partia
 /** Whether it is a Chrome that the host started. */
 const isOurs = ({ kind }: BrowserFacts): boolean => kind === 'shared' || kind === 'session'
 
-export interface FleetEvents {
+export interface OpenBrowsersEvents {
   /** Before its tabs are reported. */
   'browser-started': [browser: Browser]
   'browser-gone': [browser: Browser, reason: string]
@@ -30,12 +32,14 @@ export interface FleetEvents {
 }
 
 /** The running browsers of every kind, and what they report, turned into state. */
-export class Fleet extends Emitter<FleetEvents> {
+export class OpenBrowsers extends Emitter<OpenBrowsersEvents> {
   readonly browsersById = new Map<string, Browser>()
   readonly keepAlive: RenderKeepAlive
   readonly health: TabHealth
+  readonly secrets: Secrets
+  readonly seals: Seals
   readonly #starting = new Set<Browser>()
-  /** A Chrome leaves the fleet when its pipe closes, and goes on writing its profile for a while. */
+  /** A Chrome is removed when its pipe closes, and goes on writing its profile for a while. */
   readonly #leaving = new Set<Browser>()
   readonly #silent = new WeakSet<Browser>()
   readonly #sweeper = setInterval(() => void this.sweep(), SWEEP_MS)
@@ -46,6 +50,8 @@ export class Fleet extends Emitter<FleetEvents> {
     private readonly log: Log,
   ) {
     super()
+    this.secrets = new Secrets(store)
+    this.seals = new Seals(store, this.secrets, (id) => this.tab(id))
     this.keepAlive = new RenderKeepAlive(store)
     this.health = new TabHealth(store, () => [...store.state.tabs.keys()].flatMap((id) => this.tab(id) ?? []))
   }
@@ -68,7 +74,7 @@ export class Fleet extends Emitter<FleetEvents> {
       if (this.browsersById.has(facts.id))
         throw new Refusal('conflict', `A browser named ${facts.id} is already running.`)
       this.#track(browser, facts)
-      await Promise.all([browser.attach(), isOurs(facts) && browser.firstSessions.start(browser.root)])
+      await Promise.all([browser.attach(), isOurs(facts) && browser.firstSessions.start(browser.connection)])
       return browser
     } catch (error) {
       await browser.close()
@@ -141,11 +147,14 @@ export class Fleet extends Emitter<FleetEvents> {
     browser.on('tab-opened', (tab, origin) => {
       const { id, context, url } = tab
       tab.record = () => store.state.tabs.get(id)
+      // A form that is sent with GET puts its secrets in the address, and the state is saved and shown.
+      const hide = (text: string): string => this.secrets.hide(text, { tab: id })
       tab.on('described', (info) =>
-        store.dispatch({ type: 'tab-described', tab: id, url: info.url, title: info.title }),
+        store.dispatch({ type: 'tab-described', tab: id, url: hide(info.url), title: hide(info.title) }),
       )
       tab.on('navigated', (frame) => {
-        const url = urlOfFrame(frame)
+        const url = hide(urlOfFrame(frame))
+        if (frame.parentId === undefined) this.secrets.leftPage(id)
         store.dispatch({ type: 'frame-navigated', tab: id, url, isMainFrame: frame.parentId === undefined })
       })
       tab.on('crashed', () => store.dispatch({ type: 'tab-crashed', tab: id }))

@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import type { PairingView } from '../../../shared/pairings'
 import { route } from '../../../shared/route'
+import { ensureHost } from '../../client/reach-host'
 import { resolveHome } from '../../system/home'
-import { ensureHost } from '../reach-host'
-import { say, sayList, type Columns, type ListOptions } from '../terminal'
+import { say, sayList, type Columns, type ListOptions } from '../../system/terminal'
 
 const COLUMNS: Columns<PairingView> = {
   KEY: ({ key }) => key,

@@ -4,28 +4,48 @@ import { CLOSE_CODES, EXTENSION_ID, EXTENSION_PROTOCOL, type HostMessage } from 
 import { challengeSchema, helloSchema } from '../../../shared/extension-messages'
 import { approveRequest, type PairingView } from '../../../shared/pairings'
 import { Refusal } from '../../../shared/refusal'
-import { Link, parseJson } from '../../browsers/extension/link'
-import { Pairings } from '../../browsers/extension/pairings'
-import { addPersonalBrowser } from '../../browsers/extension/personal-browser'
-import { extensionSource } from '../../browsers/extension/source'
+import { bodyOf, OK, type RequestContext, type App } from '../../http/app'
+import type { Guard } from '../../http/guard'
+import type { Sockets } from '../../http/sockets'
 import { LIMITS } from '../../relay/limits'
 import { pairingViews } from '../../state/pairings'
-import { bodyOf, OK, type RequestContext } from '../http'
-import type { Parts } from '../parts'
+import type { Store } from '../../state/store'
+import type { OnClose } from '../../system/clean-up'
+import type { LiveSettings } from '../../system/live-settings'
+import type { Log } from '../../system/log'
+import type { Directory } from '../directory'
+import type { OpenBrowsers } from '../open-browsers'
+import { Link, parseJson } from './link'
+import { Pairings } from './pairings'
+import { addPersonalBrowser } from './personal-browser'
+import { extensionSource } from './source'
+
+interface Deps {
+  home: string
+  store: Store
+  settings: LiveSettings
+  log: Log
+  openBrowsers: OpenBrowsers
+  directory: Directory
+  guard: Guard
+  http: App
+  sockets: Sockets
+  onClose: OnClose
+}
 
 const HELLO_MS = 10_000
 const PROTOCOL_ERROR = 1002
 
-export async function serveExtension(parts: Parts): Promise<void> {
-  const { home, store, settings, fleet, directory, guard, http, sockets, log } = parts
+export async function serveExtension(deps: Deps): Promise<void> {
+  const { home, store, settings, openBrowsers, directory, guard, http, sockets, log } = deps
   const pairings = new Pairings(home, store, settings, (caller) => {
     const report = (error: unknown): void => log.error({ extension: caller.key, err: error }, 'extension failed')
     caller.link.on('fault', report)
-    addPersonalBrowser(caller, store, fleet).catch(report)
+    addPersonalBrowser(caller, store, openBrowsers).catch(report)
   })
   // Before the clients go, so that each extension remembers who had its tabs.
-  parts.onClose(() => pairings.close())
-  directory.add(extensionSource(store, fleet))
+  deps.onClose(() => pairings.close())
+  directory.add(extensionSource(store, openBrowsers))
 
   function greet(ws: WebSocket, data: Buffer): void {
     const message = parseJson(data) as { type?: unknown; protocol?: unknown } | undefined
@@ -36,6 +56,7 @@ export async function serveExtension(parts: Parts): Promise<void> {
     else ws.close(PROTOCOL_ERROR, 'The first message must be the hello.')
   }
 
+  /** @internal The extension's connection. */
   sockets.add({
     path: /^\/extension\/?$/,
     access: 'extension',
@@ -60,13 +81,22 @@ export async function serveExtension(parts: Parts): Promise<void> {
     },
   })
 
-  const statusFor = (context: RequestContext): PairingView[] => {
-    guard.checkAgent(context.env.incoming, new URL(context.req.url))
+  const statusFor = async (context: RequestContext): Promise<PairingView[]> => {
+    await guard.checkAgent(context.env.incoming)
     return pairingViews(store.state)
   }
-  http.get('/extensions/status', (context) => context.json({ extensions: statusFor(context) }))
-  http.get('/extension/status', (context) => {
-    const linked = statusFor(context).filter(({ connected }) => connected)
+  /**
+   * `{extensions: [{key, name, approved, connected, isDefault, tabs}]}`.
+   * @stable
+   */
+  http.get('/extensions/status', async (context) => context.json({ extensions: await statusFor(context) }))
+  /**
+   * `{connected, extensions, waiting, tabs}`: whether an approved browser is connected, how many are, how many wait,
+   * and their shared tabs.
+   * @stable
+   */
+  http.get('/extension/status', async (context) => {
+    const linked = (await statusFor(context)).filter(({ connected }) => connected)
     const usable = linked.filter(({ approved }) => approved)
     return context.json({
       connected: usable.length > 0,
@@ -76,11 +106,14 @@ export async function serveExtension(parts: Parts): Promise<void> {
     })
   })
 
+  /** The paired browsers, and those that wait. */
   http.get('/api/extensions', (context) => context.json(pairingViews(store.state)))
+  /** Approves a pairing. */
   http.post('/api/extensions/:key/approve', async (context) => {
     pairings.approve(context.req.param('key'), (await bodyOf(context, approveRequest)).default)
     return context.json(OK)
   })
+  /** Ends or declines a pairing. */
   http.delete('/api/extensions/:key', (context) => {
     pairings.revoke(context.req.param('key'))
     return context.json(OK)

@@ -4,8 +4,8 @@ import { messageOf } from '../../../shared/refusal'
 import type { PersonalTab, RemoteView, RemovedRemote } from '../../../shared/remotes'
 import { route } from '../../../shared/route'
 import { clip } from '../../../shared/words'
-import { ensureHost } from '../reach-host'
-import { say, sayList, UsageError, warn, type Columns, type ListOptions } from '../terminal'
+import { ensureHost } from '../../client/reach-host'
+import { say, sayList, UsageError, warn, type Columns, type ListOptions } from '../../system/terminal'
 
 function headersOf(lines: string[] = []): Record<string, string> {
   try {
