@@ -1,6 +1,8 @@
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
+import { toData, withEntries } from '../../electron/logins/logins'
+import { profileFolder } from '../../electron/sessions/folders'
 import { RawClient } from '../support/raw-client'
 
 /** Gives the site a sign-in at `/sign-in?user=`, with a session cookie that scripts cannot read, and `/me`, whose title is the user. */
@@ -64,4 +66,50 @@ export async function onSite(client, site, expression) {
   await client.send('Target.closeTarget', { targetId })
   await expect.poll(() => client.pageIds()).not.toContain(targetId)
   return value
+}
+
+/** What Tabyard has saved of a session's logins. `kind` is `backup` for one with a Chrome of its own. */
+export function keptLogins(home, key, kind = 'jar') {
+  const { entries } = JSON.parse(readFileSync(join(profileFolder(home, key), `logins-${kind}.json`), 'utf8'))
+  return toData(withEntries(new Map(), entries))
+}
+
+/** An expression that runs one request on the store of the site's database. With `staysOpen`, the page keeps it open. */
+export const inDatabase = (request, { version = 1, staysOpen = false } = {}) => `new Promise((resolve) => {
+  const opening = indexedDB.open('auth', ${version})
+  opening.onupgradeneeded = () => opening.result.createObjectStore('keys')
+  opening.onsuccess = () => {
+    const transaction = (window.database = opening.result).transaction('keys', 'readwrite')
+    const step = transaction.objectStore('keys').${request}
+    transaction.oncomplete = () => (${staysOpen} || opening.result.close(), resolve(step.result ?? null))
+  }
+})`
+
+/**
+ * Gives the site an `/app` whose script trades its token for a new one. A token that is used twice revokes the login.
+ * The token is in a cookie, or with `inStorage` in local storage. `/enter` signs in. The page's title says how it went.
+ */
+export function addRotatingLogin(site, { inStorage = false } = {}) {
+  const login = { token: 0, isRevoked: false }
+  const issue = (response) =>
+    response
+      .writeHead(200, inStorage ? {} : { 'set-cookie': `token=${login.token}; HttpOnly; Path=/` })
+      .end(`${login.token}`)
+  site.route(
+    '/issue',
+    (_, response) => (Object.assign(login, { token: login.token + 1, isRevoked: false }), issue(response)),
+  )
+  site.route('/refresh', ({ headers }, response, url) => {
+    const given = inStorage ? url.searchParams.get('token') : /token=(\d+)/.exec(headers.cookie ?? '')?.[1]
+    login.isRevoked ||= given !== `${login.token++}`
+    // As over a real network, so that pages that load together use the same token.
+    setTimeout(() => (login.isRevoked ? response.writeHead(401).end() : issue(response)), 150)
+  })
+  const page = (path) => `<script>window.done = fetch(${path}, { cache: 'no-store' }).then(async (reply) => {
+    if (reply.ok && ${inStorage}) localStorage.token = await reply.text()
+    return (document.title = reply.ok ? 'in' : 'out')
+  })</script>`
+  site.file('/enter', 'text/html', page(`'/issue'`))
+  site.file('/app', 'text/html', page(`'/refresh?token=' + localStorage.token`))
+  return login
 }

@@ -3,8 +3,9 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, wr
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import fc from 'fast-check'
-import { WebSocket } from 'ws'
+import { release } from '../../electron/system/package'
 import { stampOf } from '../../electron/system/processes'
+import { rpcOver } from '../../electron/system/rpc'
 import { doorsOfHome } from '../support/cli'
 import { expect, test } from '../support/mcp'
 import { processesNaming } from '../support/processes'
@@ -176,10 +177,8 @@ test('a pause and a take-over outlive a killed host', async ({ site, serve }) =>
 test("a lease's socket that drops costs a temporary session nothing", async ({ yard }) => {
   const holder = { id: 'mcp-0a1b2c3d', pid: process.pid, parent: 1, stamp: await stampOf(process.pid) }
   const take = async () => {
-    const ws = new WebSocket(`${yard.url}/api/lease`, { headers: { authorization: `Bearer ${yard.token}` } })
-    await once(ws, 'open')
-    ws.send(JSON.stringify({ id: 1, type: 'take', session: { key: 'k' }, temporary: true, holder }))
-    return { ws, path: JSON.parse((await once(ws, 'message'))[0]).result.path }
+    const ws = await yard.control.open(`/api/lease/${release}`)
+    return { ws, path: (await rpcOver(ws, {}).take({ session: { key: 'k' }, temporary: true, holder })).path }
   }
   const first = await take()
   first.ws.terminate()

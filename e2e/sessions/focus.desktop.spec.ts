@@ -1,33 +1,9 @@
 // Who has the keyboard, under a real window manager.
-import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { chromium } from 'playwright-core'
 import { expect } from '../support/fixtures'
 import { tabIdOf } from '../support/yard'
 import { addAccounts, connectTo, onSite, sessionIn, sessionUrl, WHO } from './accounts'
-import { test as base } from './xvfb'
-
-const test = base.extend({
-  /** The person's desktop, on which they are typing in a window named "editor". */
-  desk: async ({ xvfb, home }, use) => {
-    const env = { ...process.env, ...xvfb.display, HOME: home }
-    const run = (program, ...args) => {
-      try {
-        return execFileSync(program, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).trim()
-      } catch {
-        return ''
-      }
-    }
-    const xdotool = (...args) => run('xdotool', ...args)
-    const focused = () => xdotool('getactivewindow', 'getwindowname')
-    const programs = [spawn('openbox', ['--startup', 'echo ready'], { env, stdio: ['ignore', 'pipe', 'ignore'] })]
-    await once(programs[0].stdout, 'data')
-    programs.push(spawn('xev', ['-name', 'editor', '-geometry', '100x60+0+0'], { env, stdio: 'ignore' }))
-    await expect.poll(focused).toBe('editor')
-    await use({ xdotool, focused, windows: () => xdotool('search', '--onlyvisible', '--class', 'chrom') })
-    for (const program of programs) program.kill()
-  },
-})
+import { test } from './desk'
 
 test.skip(process.platform !== 'linux', 'Only Linux has Xvfb.')
 test.use({ settings: { windowSize: '560x400', windowCascade: [300, 180] } })
@@ -66,7 +42,7 @@ test("an agent's tabs, clicks and keys leave the person's focus alone, unless it
 test('a page that the person opens in the tab in front becomes a tab like any other', async ({ xvfb, yard, site }) => {
   const client = await connectTo(yard, 'k', { headless: false, display: xvfb.display })
   const { targetId } = await client.open()
-  const targets = [...yard.parts.fleet.tab(targetId).browser.targetsById.values()]
+  const targets = [...yard.parts.openBrowsers.tab(targetId).browser.targetsById.values()]
   const front = targets.find(({ info, tab }) => info.type === 'page' && tab.id !== targetId).tab
   await front.session.send('Page.navigate', { url: `${site.url}/mine` })
   await expect.poll(async () => (await yard.state()).tabs[1]).toMatchObject({ title: '/mine', openedBy: 'person' })
@@ -109,7 +85,7 @@ test('a window rests, parks and comes back without taking the focus, and not whi
   expect(await agent.evaluate(facts)).toEqual(['kept', 'visible', true])
   expect(desk.focused()).toBe('editor')
 
-  const tab = yard.parts.fleet.tab((await yard.state()).tabs[0].id)
+  const tab = yard.parts.openBrowsers.tab((await yard.state()).tabs[0].id)
   await tab.browser.root.send('Target.activateTarget', { targetId: tab.id })
   await expect.poll(desk.focused).toContain('Draft')
   const rule = yard.parts.reaper.idleRules.byKind.get('quiet')

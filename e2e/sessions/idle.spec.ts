@@ -18,7 +18,7 @@ const PLAY = `(async () => {
 /** Asks the page as the host, which wakes nothing. */
 async function peek(yard, id, expression) {
   const params = { expression, awaitPromise: true, returnByValue: true }
-  return (await yard.parts.fleet.tab(id).session.send('Runtime.evaluate', params)).result.value
+  return (await yard.parts.openBrowsers.tab(id).session.send('Runtime.evaluate', params)).result.value
 }
 const restingOf = async (yard) => (await yard.state()).tabs.map(({ resting }) => resting)
 const firstFrame = (stream) => new Promise((resolve) => stream.on('message', (_, isFrame) => isFrame && resolve()))

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { findChrome } from '../../electron/browsers/chrome/locate'
-import { profileFolder } from '../../electron/pool/folders'
+import { profileFolder } from '../../electron/sessions/folders'
 import { expect, test } from '../support/fixtures'
 import { processesNaming } from '../support/processes'
 import { handshake, RawClient } from '../support/raw-client'
@@ -119,14 +119,14 @@ test('a handed-over tab and a person each hold a lease, and the tab comes back t
 
 for (const [what, begin] of Object.entries({
   'a Chrome that is on its way out': (yard) =>
-    yard.parts.fleet.browsersById.get('session:slow').root.send('Browser.close'),
+    yard.parts.openBrowsers.browsersById.get('session:slow').root.send('Browser.close'),
   'a session that is being deleted': (yard) => yard.control.request('DELETE', '/api/sessions/slow'),
 })) {
   test(`a host that closes waits for ${what}`, async ({ yard, home }) => {
     const lingers = `"${findChrome({})}" "$@"\nexec 3>&- 4>&-\nsleep 1\ntouch "${home}/ended"`
     await configure(yard, { chrome: script(home, lingers) })
     await connectTo(yard, 'slow')
-    const gone = new Promise((resolve) => yard.parts.fleet.on('browser-gone', resolve))
+    const gone = new Promise((resolve) => yard.parts.openBrowsers.on('browser-gone', resolve))
     begin(yard).catch(() => {})
     await gone
     await yard.close()
@@ -204,8 +204,8 @@ test('a failed launch names its remedy and quotes the log, and a stale lock is c
     /no display\. Run with --headless.*logs.k\.chrome\.log\nMissing X server/,
   )
   expect(await failure({ chrome: script(home, 'exec /no/such/chrome') })).toMatch(/exited with code 127\. Check that/)
-  expect(await failure({ chrome: script(home, 'sleep 1'), launchTimeoutMs: 100 })).toMatch(
-    /within 100 ms.*launchTimeoutMs/,
+  expect(await failure({ chrome: script(home, 'sleep 3'), launchTimeoutMs: 1000 })).toMatch(
+    /within 1000 ms.*launchTimeoutMs/,
   )
   expect(await sessionIn(yard, 'k')).toMatchObject({ status: 'stopped', leases: [] })
 

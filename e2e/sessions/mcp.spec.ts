@@ -51,7 +51,8 @@ test("the key comes from the flag, the environment, Claude Code's file or the wo
     .poll(() => keysIn(yard))
     .toEqual(['from-claude', 'from-file', 'from-flag', 'from-pw-pool', expect.stringMatching(/^my-shop-\w+$/)])
   expect(await sessionIn(yard, 'from-file')).toMatchObject({ name: 'Checkout', project, branch: 'fix/cart' })
-  expect(await sessionIn(yard, 'from-pw-pool')).toMatchObject({ name: 'Label' })
+  const labelled = await Promise.all(['from-flag', 'from-pw-pool'].map((key) => sessionIn(yard, key)))
+  expect(labelled.map(({ name }) => name).sort()).toEqual(['Label', 'Label-2'])
   expect((await cli.with({ env: { CLAUDE_CODE_SESSION_ID: 'from-claude' } })('cdp')).stdout).toMatch(
     /^ws:\S+\/from-claude\/\w+\n$/,
   )
@@ -66,33 +67,21 @@ test('flags pass through or are dropped, a script shares the tabs, and tools rea
 }) => {
   const tools = []
   yard.parts.relay.on('tool', (owner, name) => tools.push(`${owner} ${name}`))
-  const dropped = [
-    '--cdp-endpoint',
-    'ws://127.0.0.1:1',
-    '--user-data-dir=/nowhere',
-    '--isolated',
-    '--browser',
-    'firefox',
-  ]
+  const dropped = ['--cdp-endpoint', 'ws://127.0.0.1:1', '--user-data-dir=/nowhere', '--browser', 'firefox']
   const agent = await mcp([...dropped, '--key', 'k', '--caps', 'pdf'])
   expect(agent.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(['browser_pdf_save', 'ask_person']))
   await agent.open(`${site.url}/mine`)
-  expect(agent.stderr.match(/--[\w-]+(?= is ignored)/g)).toEqual([
-    '--cdp-endpoint',
-    '--user-data-dir',
-    '--isolated',
-    '--browser',
-  ])
+  expect(agent.stderr.match(/--[\w-]+(?= is ignored)/g)).toEqual(['--cdp-endpoint', '--user-data-dir', '--browser'])
 
   const script = await RawClient.connect((await cli('cdp')).stdout.trim())
   expect(await urlsOf(script)).toEqual([`${site.url}/mine`])
-  expect((await cli('ls')).stdout).toMatch(new RegExp(`k +- +\\d+ +running +1 +mcp:${agent.pid} connection:cdp-`))
+  expect((await cli('ls')).stdout).toMatch(new RegExp(`k +- +- +\\d+ +running +1 +mcp:${agent.pid} connection:cdp-`))
   site.route('/report', (_, response) =>
     response.writeHead(200, { 'content-disposition': 'attachment; filename=r.csv' }).end('a,b'),
   )
   const download = () =>
     agent.call('browser_evaluate', { function: `() => void (window.once ??= location = '/report')` })
-  await expect.poll(download).toContain('Downloaded a file to')
+  await expect.poll(download).toContain('Downloaded file r.csv')
   expect(readFileSync(join(home, 'workspace', '.playwright-mcp', 'r.csv'), 'utf8')).toBe('a,b')
   await agent.call('browser_close')
   expect(await urlsOf(script)).toEqual([])

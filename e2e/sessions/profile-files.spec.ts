@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { profileFolder } from '../../electron/pool/folders'
-import { listStoredCookies } from '../../electron/pool/logins/cookie-store'
-import { storedLocalStorage } from '../../electron/pool/logins/profile-files'
+import { listStoredCookies } from '../../electron/logins/cookie-store'
+import { storedLocalStorage } from '../../electron/logins/stored-local-storage'
+import { profileFolder } from '../../electron/sessions/folders'
 import { expect, test } from '../support/fixtures'
 import { connectTo, onSite } from './accounts'
 

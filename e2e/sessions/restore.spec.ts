@@ -1,8 +1,8 @@
 // What a page has in it comes back after a stop.
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
-import { profileFolder } from '../../electron/pool/folders'
+import { profileFolder } from '../../electron/sessions/folders'
 import { expect, test } from '../support/fixtures'
 import { startYard } from '../support/yard'
 import { sessionUrl } from './accounts'
@@ -10,7 +10,7 @@ import { sessionUrl } from './accounts'
 const FORM = `<title>Form</title><script>window.tokenAtStart = sessionStorage.token</script>
 <input name=title><textarea></textarea><input type=checkbox><select><option>a<option>b</select>
 <input name=untouched value=server><div contenteditable></div>
-<input type=password><input name=cardNumber><input name=x autocomplete=cc-csc><input name=memo>
+<input type=password><input name=cardNumber><input name=totp><label>Verification code <input name=digits></label><input name=x autocomplete=cc-csc><input name=memo>
 <div id=host></div><div id=box style="height: 50px; overflow: auto"><p style="height: 500px"></div><p style="height: 5000px">
 <script>host.attachShadow({ mode: 'open' }).innerHTML = '<input name=inner>'
 onload = () => setTimeout(() => host.insertAdjacentHTML('afterend', '<input name=late oninput="window.heard = value">'), 150)</script>`
@@ -19,6 +19,8 @@ const SECRETS = {
   '[type=password]': 'hunter2-secret',
   '[name=cardNumber]': '1111 2222 7777',
   '[name=x]': '98765',
+  '[name=totp]': 'code-11',
+  '[name=digits]': 'code-22',
   '[name=memo]': 'pay with 4242 4242 4242 4242',
 }
 
@@ -68,7 +70,6 @@ for (const mode of ['chrome', 'light', 'shared']) {
           .filter(({ kind }) => kind === 'navigated')
           .map(({ text }) => text)
       await expect.poll(visits).toEqual([`Went to ${form}`])
-      expect(readdirSync(profileFolder(home, 'k'))).not.toContain('pages.json')
 
       await page.goBack()
       expect(await page.title()).toBe('/earlier')

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { findChrome } from '../../electron/browsers/chrome/locate'
-import { profileFolder, templateFolder } from '../../electron/pool/folders'
+import { profileFolder, templateFolder } from '../../electron/sessions/folders'
 import { expect, test } from '../support/cli'
 import { addAccounts, connectTo, onSite, sessionIn, stateFile, WHO } from './accounts'
 
@@ -80,7 +80,7 @@ test('a template takes the logins of a running session or a profile, whole or by
   expect(await seeded('b', {})).toEqual([ann, bob])
   expect(await seeded('c', { template: 'part' })).toEqual([nobody, bob])
   expect(await seeded('d', { fresh: true })).toEqual([nobody, nobody])
-  expect(await seeded('e', { mode: 'light' })).toEqual([ann, bob].map(([user, token]) => [user, token, null]))
+  expect(await seeded('e', { mode: 'light' })).toEqual([ann, bob])
 
   // As if the keychain of another Chrome had encrypted them.
   const cookies = join(profile, 'Default', 'Cookies')

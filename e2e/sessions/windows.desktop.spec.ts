@@ -76,7 +76,9 @@ test.describe('when the person holds a tab', () => {
     expect(tabs.map(({ controlMode }) => controlMode)).toEqual(['agent', 'person'])
     await expect(agent.open(`${site.url}/elsewhere`)).rejects.toThrow('A person has taken over')
 
-    await yard.parts.fleet.tab(tabs[1].id).session.send('Runtime.evaluate', { expression: `window.user = 'ann'` })
+    await yard.parts.openBrowsers
+      .tab(tabs[1].id)
+      .session.send('Runtime.evaluate', { expression: `window.user = 'ann'` })
     await yard.post(`tabs/${tabs[1].id}/hand-back`)
     expect(await agent.call('browser_evaluate', { function: '() => window.user' })).toMatch(/reloaded[^]*"ann"/)
   })

@@ -7,7 +7,7 @@ import { test as base } from '../support/mcp'
 
 export const test = base.extend({
   xvfb: async ({ home }, use) => {
-    const args = ['-displayfd', '1', '-screen', '0', '1280x800x24', '-fbdir', home, '-nolisten', 'tcp']
+    const args = ['-noreset', '-displayfd', '1', '-screen', '0', '1600x1000x24', '-fbdir', home, '-nolisten', 'tcp']
     const server = spawn('Xvfb', args, { stdio: ['ignore', 'pipe', 'ignore'] })
     const [number] = await once(server.stdout, 'data')
     /** The frame buffer is an XWD file: a header, a colour map, and rows of BGRX. */
