@@ -39,7 +39,7 @@ test('Claude Code: install, two subagents at once, --continue, --resume and /cle
   const id = await chat(parent)
   expect(helpers.map(({ results }) => /Page Title: ([^\\]*)/.exec(results[1])?.[1])).toEqual(['/a as ann', '/b as ann'])
   expect(parent.results.at(-1)).toMatch(/2 tabs from a subagent[^]*Page URL: \S+sign-in/)
-  expect([...names]).toEqual(['general-purpose'])
+  expect([...names]).toEqual(['general-purpose', 'general-purpose 2'])
   expect((await yard.state()).browsers).toHaveLength(1)
 
   for (const args of [['--continue'], ['--resume', id]]) {

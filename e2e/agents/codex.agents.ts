@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs'
+import { CLI } from '../support/cli'
 import { expect, pagesForTwo, programPath, test } from './fixtures'
 
 const CODEX = programPath('@openai/codex', 'bin', 'codex.js')
@@ -76,4 +77,16 @@ wire_api = "responses"
   expect(hadTools(without)).toBe(false)
   writeFileSync(config, readFileSync(config, 'utf8').replace(entry, `${entry}required = true\n`))
   await expect(exec(model.script())).rejects.toThrow(/required MCP server/i)
+})
+
+test("in Codex's sandbox, a command names the sandbox as the cause", async ({ yard, home, launch }) => {
+  await yard.post('sessions', { key: 'k' })
+  // Node gives a child sockets for its output, and the sandbox keeps another Node from writing to those.
+  const throughPipe = ['bash', '-o', 'pipefail', '-c', '"$@" 2>&1 | cat', 'bash']
+  for (const command of [['tabs'], ['run', '--key', 'k', 'true']]) {
+    const sandboxed = [CODEX, 'sandbox', '--', ...throughPipe, process.execPath, CLI, ...command]
+    const { child, ended } = launch(process.execPath, sandboxed, { TABYARD_HOME: home })
+    child.stdin.end()
+    await expect(ended).rejects.toThrow(/ended with 1:[^]*A sandbox around this shell/)
+  }
 })

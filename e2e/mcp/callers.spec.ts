@@ -108,6 +108,8 @@ test("Codex's subagent processes share the chat's Chrome, and keep their tabs ov
     return { ...process.as({ sessionId: 'root', threadId }), close: process.close }
   }
   const [root, child] = [await start('root'), await start('not/a key')]
+  // They list their tools while the host still starts.
+  await expect.poll(() => cli.json('ls')).toMatchObject([{ leases: [{}] }, { leases: [{}] }])
   expect((await cli.with({ env: { CODEX_THREAD_ID: 'root' } })('cdp')).stdout).toContain('/session/root/')
   await child.open(`${site.url}/sign-in?user=ann`)
   await child.call('browser_tabs', { action: 'new', url: `${site.url}/child` })

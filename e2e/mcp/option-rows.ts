@@ -245,7 +245,7 @@ export const ROWS = {
   '--allow-unrestricted-file-access': {
     run: 'files',
     probe: matching(/Title: local/, (agent, setup) =>
-      agent.open(`file://${file(setup, 'a.html', '<title>local</title>')}`),
+      agent.open(`file://${file({ folder: setup.cwd }, 'a.html', '<title>local</title>')}`),
     ),
     expected: true,
   },
@@ -285,24 +285,31 @@ export const ROWS = {
   },
 }
 
-/** These have no effect under Tabyard, which must say so. The value is one that the server accepts. */
+/** These have no effect with --shared, which Tabyard must say so. The value is one that the server accepts. */
 export const NAMED = {
   '--cdp-endpoint': 'ws://127.0.0.1:1',
   '--endpoint': 'ws://127.0.0.1:1',
   '--user-data-dir': 'profile',
-  '--isolated': null,
   '--browser': 'firefox',
   '--executable-path': 'chrome',
   '--cdp-header': 'a:b',
-  '--idle-timeout': '1000',
-  '--sandbox': null,
   '--no-sandbox': null,
   '--background': null,
   '--no-tab-group': null,
-  '--session-name': 'name',
-  '--session-color': 'red',
+  '--session-color': 'mauve',
+  '--isolated': null,
   '--profile-dir-name': 'Default',
 }
 
-/** Tested elsewhere: the first three in transport.spec.ts, and the last in e2e/extension. */
-export const ELSEWHERE = ['--port', '--host', '--allowed-hosts', '--version', '--help', '--extension']
+/** Tested elsewhere: in transport.spec.ts, launch-options.spec.ts and e2e/extension. */
+export const ELSEWHERE = [
+  '--port',
+  '--host',
+  '--allowed-hosts',
+  '--version',
+  '--help',
+  '--extension',
+  '--sandbox',
+  '--idle-timeout',
+  '--session-name',
+]

@@ -7,7 +7,7 @@ import { createServer as createSecureServer } from 'node:https'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { findChrome } from '../../electron/browsers/chrome/locate'
-import { PROTOCOL_VERSIONS } from '../../electron/cli/mcp/protocol'
+import { PROTOCOL_VERSIONS } from '../../electron/mcp/protocol'
 import { packageRoot } from '../../electron/system/package'
 import { addAccounts } from '../sessions/accounts'
 import { expect, test as base } from '../support/mcp'
@@ -142,13 +142,13 @@ test('an option with no effect is named on stderr and in the first result, howev
 }) => {
   const config = join(home, 'server.json')
   const browser = { launchOptions: { args: ['--lang=de'] }, contextOptions: { recordVideo: { dir: 'videos' } } }
-  writeFileSync(config, JSON.stringify({ browser, timeouts: { idle: 5 } }))
+  writeFileSync(config, JSON.stringify({ browser }))
   const cases = [
     [Object.entries(NAMED).flatMap(([flag, value]) => [flag, ...(value ? [value] : [])]), {}, Object.keys(NAMED)],
     [
       ['--config', config, '--grant-permissions', 'geolocation'],
       { PLAYWRIGHT_MCP_ISOLATED: 'true', PLAYWRIGHT_MCP_SANDBOX: '1' },
-      'PLAYWRIGHT_MCP_ISOLATED PLAYWRIGHT_MCP_SANDBOX timeouts.idle browser.launchOptions.args browser.contextOptions.recordVideo --grant-permissions'.split(
+      'PLAYWRIGHT_MCP_ISOLATED PLAYWRIGHT_MCP_SANDBOX browser.launchOptions.args browser.contextOptions.recordVideo --grant-permissions'.split(
         ' ',
       ),
     ],
@@ -187,9 +187,9 @@ test("a proxy in the environment does not get between Tabyard's parts, and a 60 
 }) => {
   const names = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'WS_PROXY'].flatMap((name) => [name, name.toLowerCase()])
   const env = { ...Object.fromEntries(names.map((name) => [name, servers.proxyUrl])), NO_PROXY: '', no_proxy: '' }
-  const agent = await mcp([], { env, root: home })
+  const agent = await mcp([], { env })
   await agent.open(servers.url)
-  const path = join(home, 'big.bin')
+  const path = join(home, 'workspace', 'big.bin')
   writeFileSync(path, '')
   truncateSync(path, 60e6)
   await agent.call('browser_click', { target: '#upload' })

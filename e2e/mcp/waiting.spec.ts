@@ -47,7 +47,7 @@ test('a call waits for the person, and one that was cancelled or answered never 
   await test.step('a call is cancelled while it waits for its button', async () => {
     const [{ id }] = (await yard.state()).tabs
     const setDisabled = (value) =>
-      yard.parts.fleet
+      yard.parts.openBrowsers
         .tab(id)
         .session.send('Runtime.evaluate', { expression: `document.querySelector('button').disabled = ${value}` })
     await setDisabled(true)
@@ -86,7 +86,7 @@ test('after a take-over a waiting call acts only on the page that it was meant f
   const [queued, snapshot] = [agent.attempt(...CLICK), agent.attempt('browser_snapshot')]
   await agent.client.ping()
   const url = site.page(COUNTER)
-  await yard.parts.fleet.tab(id).session.send('Page.navigate', { url })
+  await yard.parts.openBrowsers.tab(id).session.send('Page.navigate', { url })
   await expect.poll(async () => (await yard.tab(id)).url).toBe(url)
   await yard.post(`tabs/${id}/hand-back`)
   for (const result of [click.result, queued])
