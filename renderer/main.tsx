@@ -1,3 +1,5 @@
+import { followLooking } from './state/last-look'
+import { dropRepeats } from './shell/one-effect'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './shell/app'
@@ -5,7 +7,9 @@ import { followAddress } from './shell/history'
 import { integrateWithWindow } from './shell/window-integration'
 import './styles/index.css'
 
+dropRepeats()
 integrateWithWindow()
+followLooking()
 followAddress()
 createRoot(document.getElementById('root')!).render(
   <StrictMode>

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readdirSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { findHost } from '../../electron/system/control-client'
+import { findHost } from '../../electron/client/control-client'
 import { findDesktop } from '../../electron/system/desktop'
 import { expect, test } from '../support/cli'
 import { metric } from '../support/frames'
@@ -158,4 +158,19 @@ test('a request for help starts the tray when only `serve` runs', async ({ serve
     process.kill(pid)
   }
   await expect.poll(isLocked).toBe(false)
+})
+
+test('a window that was open comes back when the app next starts in the tray', async ({ home }) => {
+  const visibleWindows = ({ app }) =>
+    app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().filter((window) => window.isVisible()).length)
+  const first = await launchApp(home)
+  await expect.poll(() => visibleWindows(first)).toBe(1)
+  // As `tabyard restart` ends it.
+  await first.yard.post('quit')
+  await first.exited
+  const second = await launchApp(home, ['--tray'])
+  await expect.poll(() => visibleWindows(second)).toBe(1)
+  await second.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close())
+  await second.stop()
+  expect(readdirSync(join(home, 'desktop'))).not.toContain('window-is-open')
 })

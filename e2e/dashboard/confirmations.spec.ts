@@ -152,6 +152,6 @@ test('Reap, Stop, Start and a setting that deletes all keep to what they list', 
     await expect.poll(statuses).toEqual(['second idle'])
 
     const { code, stderr } = await spawnCli(home, ['config', 'set', 'idleTtlHours', '0']).ended
-    expect([code, stderr]).toEqual([0, expect.stringMatching(/second: stop it and save its 1 tab/)])
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/second: stop it and delete it with its tabs and logins/)])
   })
 })

@@ -6,7 +6,7 @@ import { expect, test as withDashboard } from './fixtures'
 
 const test = mergeTests(withMcp, withDashboard)
 
-test('the person is offered rest and park, sees the last picture of each, and wakes a parked tab', async ({
+test('the person is offered parking, sees the last picture of a resting and a parked tab, and wakes a parked tab', async ({
   dashboard,
   yard,
   site,
@@ -16,8 +16,7 @@ test('the person is offered rest and park, sees the last picture of each, and wa
   await agent.open(site.page(painted('green', 'Orders')))
   await goTo(dashboard, 'Browsers')
   const offer = dashboard.getByRole('region', { name: 'Save on idle sessions' })
-  await expect(offer).toContainText(/\d+% of a core[^]*[\d.]+ MB of memory/)
-  await button(offer, 'Rest after 60 s').click()
+  await expect(offer).toContainText(/[\d.]+ MB of memory/)
   await button(offer, 'Park after 30 min').click()
   await expect(offer).toBeHidden()
   const configure = (values) => yard.control.request('PATCH', '/api/settings', values)

@@ -30,7 +30,7 @@ async function pictureOf(yard, owner, text) {
   const response = await fetch(`${yard.url}/api/timeline/pictures/${(await find()).id}`, { headers })
   const { data, width, height } = decode(await response.arrayBuffer())
   const middle = 4 * (width * (height >> 1) + (width >> 1))
-  return { color: nearestColor([...data.subarray(middle, middle + 3)]), isSmall: width <= 640 }
+  return { color: nearestColor([...data.subarray(middle, middle + 3)]), isSmall: width <= 960 }
 }
 
 test("a script's run is pictured, replayed and exported, but not the person's part", async ({
@@ -107,7 +107,7 @@ test("a script's run is pictured, replayed and exported, but not the person's pa
     await button(dashboard, 'Export').click()
     await expect.poll(() => dashboard.evaluate('window.savedAs')).toBe('tabyard-ann.html')
 
-    const out = join(home, 'run.html')
+    const out = test.info().outputPath('run.html')
     expect(await spawnCli(home, ['report', 'ann', '--out', out]).ended).toMatchObject({
       code: 0,
       stderr: expect.stringContaining('Pictures show'),

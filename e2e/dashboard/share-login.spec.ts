@@ -102,7 +102,7 @@ test('five sessions are signed out, one sign-in is shared, and all five go on', 
     agents.dan = await connect('dan')
     expect(await onSite(agents.dan, site, EVERYTHING)).toEqual(SIGNED_IN)
     expect(await onSite(agents.dan, { url: site.crossSiteUrl }, WHO)).toBe(USER)
-    expect(await onSite(await connect('eve'), site, EVERYTHING)).toEqual([USER, `${USER}-token`, null])
+    expect(await onSite(await connect('eve'), site, EVERYTHING)).toEqual(SIGNED_IN)
     expect(await onSite(agents.apart, site, WHO)).toBe('nobody')
     expect(JSON.stringify(await yard.control.request('GET', '/api/templates/work/storage-state'))).toContain(USER)
   })

@@ -44,7 +44,7 @@ async function pointAndTell(dashboard, { x, y }, text) {
   await expect(button(view, 'Remove the element')).toBeVisible()
   await dashboard.keyboard.type(text)
   await dashboard.keyboard.press('Enter')
-  await expect(view.getByText('Not delivered yet')).toBeVisible()
+  await expect(view.getByText("Waits for the agent's next step")).toBeVisible()
 }
 
 test('a script’s clicks and requests wait for the person, who can also point and tell', async ({
@@ -101,10 +101,18 @@ test('a script’s clicks and requests wait for the person, who can also point a
   })
 
   await test.step('an allowed click happens once, and only on the same control', async () => {
+    // The page replaces it at the server's word: a command of the script's would withdraw the click.
+    const [redrawing, redrawn] = ['/redraw', '/redrawn'].map(
+      (path) => new Promise((resolve) => site.route(path, (_, response) => resolve(response))),
+    )
+    await pay.evaluate(
+      (element) => void fetch('/redraw').then(() => (element.replaceWith(element.cloneNode(true)), fetch('/redrawn'))),
+    )
     const { x, y } = await pay.boundingBox()
     const clicked = page.mouse.click(x + 5, y + 5).catch(String)
     await expect(cardFor(dashboard, 'Pay now')).toBeVisible()
-    await pay.evaluate((element) => element.replaceWith(element.cloneNode(true)))
+    ;(await redrawing).end()
+    await redrawn
     await answer(dashboard, 'Pay now', 'Allow once')
     expect(await clicked).toContain('no longer there')
     await Promise.all([pay.press('Space'), answer(dashboard, 'Press Space on the "Pay now" button', 'Allow once')])
@@ -164,7 +172,7 @@ test('a script’s clicks and requests wait for the person, who can also point a
 
     await button(liveView(dashboard), 'Take over').click()
     await expect(dashboard.getByLabel("The page's keyboard")).toBeFocused()
-    await dashboard.getByLabel('Message for the agent').fill('I chose the plan')
+    await dashboard.getByLabel('Note for the agent').fill('I chose the plan')
     await button(liveView(dashboard), 'Hand back').click()
     await expect(button(liveView(dashboard), 'Take over')).toBeVisible()
     expect(await take()).toEqual([{ text: 'I chose the plan', tab: message.tab, element: null }])

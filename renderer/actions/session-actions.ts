@@ -1,4 +1,4 @@
-import { AppWindow, BookmarkPlus, Play, Square, Trash2 } from 'lucide-react'
+import { Pencil, AppWindow, BookmarkPlus, Play, Square, Trash2 } from 'lucide-react'
 import { Refusal } from '../../shared/refusal'
 import { route } from '../../shared/route'
 import type { SessionView, StopResult } from '../../shared/sessions'
@@ -18,7 +18,10 @@ const fatesOnStop = ({ key }: SessionView): string => route`/api/owners/${key}/t
 async function stop(session: SessionView, force = false): Promise<void> {
   try {
     const { warnings } = await post<StopResult>(route`/api/sessions/${session.key}/stop`, { force })
-    toast({ text: `Stopped ${session.name}`, detail: warnings.join(' ') || undefined })
+    toast({
+      text: `Stopped ${session.isDeletedOnStop ? 'and deleted ' : ''}${session.name}`,
+      detail: warnings.join(' ') || undefined,
+    })
   } catch (error) {
     if (force || !(error instanceof Refusal) || !error.message.includes('--force')) throw error
     const title = `Stop ${session.name} without saving?`
@@ -41,7 +44,7 @@ export function stopAction(session: SessionView): Action | null {
       confirm({
         title: `Stop ${session.name}?`,
         consequence: costOfStopping(session),
-        verb: 'Stop session',
+        verb: session.isDeletedOnStop ? 'Stop and delete' : 'Stop session',
         tabFates: () => fatesOnStop(session),
         run: () => stop(session),
       }),
@@ -60,7 +63,7 @@ export function reopenAction(session: SessionView): Action | null {
         consequence:
           'Its Chrome restarts with its tabs and logins. The pages reload with their form text, but not passwords, and their scripts start again.',
         verb: 'Reopen',
-        tabFates: () => fatesOnStop(session),
+        tabFates: session.isDeletedOnStop ? undefined : () => fatesOnStop(session),
         run: () => post(route`/api/sessions/${session.key}/reopen-headed`).then(() => viewTab(null)),
       }),
   }
@@ -84,6 +87,7 @@ function deleteAction(session: SessionView): Action {
 
 export function sessionActions(session: SessionView): Action[] {
   return available(
+    { label: 'Rename', icon: Pencil, run: () => openOverlay({ type: 'rename', session }) },
     reopenAction(session),
     ownsLogins(session) && {
       label: 'Save as a template',

@@ -3,10 +3,10 @@ import type { Snapshot, TabView } from '../../shared/api'
 import { route } from '../../shared/route'
 import { isShortened } from '../../shared/state-feed'
 import type { RecordingView } from '../../shared/watch'
-import { clip, titleOf } from '../../shared/words'
+import { fullNameIn, clip, titleOf } from '../../shared/words'
 import { post, request } from '../host/api'
 import { useHost } from '../host/host-state'
-import { draftOf, setDraft } from '../state/drafts'
+import { withNote } from '../state/notes'
 import { confirm, openOverlay } from '../state/overlay'
 import { pointedIn, stopPointing } from '../state/pointing'
 import { toast } from '../state/toasts'
@@ -20,7 +20,7 @@ const command = <T>(tab: TabView, name: string, body?: object): Promise<T> =>
   post<T>(`${route`/api/tabs/${tab.id}`}/${name}`, body)
 
 export function ownerName(id: string | null): string {
-  return useHost.getState().owners.find((owner) => owner.id === id)?.name ?? id ?? 'Unclaimed'
+  return id === null ? 'Unclaimed' : fullNameIn(useHost.getState().owners, id)
 }
 
 /** The state feed shortens a very long address. */
@@ -35,14 +35,13 @@ export function answerDialog(tab: TabView, accept: boolean, promptText?: string)
   attempt(command(tab, 'dialog', { accept, promptText }))
 }
 
-/** What the person has typed for the agent in the live view of the tab `shown` goes with it. */
+/** The note for its agent goes with it, and so does the element that was pointed at in the tab `shown`. */
 function handBack(tab: TabView, shown: string): void {
-  const note = (tab.owner !== null && draftOf(`tell ${shown}`).trim()) || undefined
-  attempt(command(tab, 'hand-back', { note, element: note && pointedIn(shown)?.element }), () => {
-    if (!note) return
-    setDraft(`tell ${shown}`, '')
-    stopPointing()
-  })
+  const send = async (note?: string): Promise<void> => {
+    await command(tab, 'hand-back', { note, element: note && pointedIn(shown)?.element })
+    if (note) stopPointing()
+  }
+  attempt(tab.owner === null ? send() : withNote(tab.owner, send))
 }
 
 /** `shown` is the popup that the live view shows in place of the tab, if any. */
@@ -79,8 +78,12 @@ export function windowAction(tab: TabView): Action | null {
 }
 
 export function unblockAction(tab: TabView): Action | null {
-  if (tab.viewOnly || (tab.status !== 'crashed' && tab.status !== 'unresponsive')) return null
-  const label = tab.status === 'crashed' ? 'Reload the tab' : 'Stop its script'
+  const labels: Partial<Record<TabView['status'], string>> = {
+    crashed: 'Reload the tab',
+    unresponsive: 'Stop its script',
+  }
+  const label = tab.dialog ? 'Stop its dialogs' : labels[tab.status]
+  if (tab.viewOnly || !label) return null
   return { label, icon: LifeBuoy, run: () => attempt(command(tab, 'unblock')) }
 }
 

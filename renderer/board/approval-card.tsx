@@ -1,15 +1,11 @@
-import { Check } from 'lucide-react'
-import { useState, type CSSProperties, type ReactNode } from 'react'
-import { route } from '../../shared/route'
-import type { Approval, ApprovalAnswer as Answer, Box } from '../../shared/steering'
-import { attempt } from '../actions/action'
+import type { CSSProperties, ReactNode } from 'react'
+import type { Approval, Box } from '../../shared/steering'
+import { approvalActions } from '../actions/answer-actions'
 import { ownerName } from '../actions/tab-actions'
 import { OwnerName } from '../controls/avatar'
-import { Button, firstClickOnly } from '../controls/button'
+import { Button } from '../controls/button'
 import { Ago } from '../controls/status'
-import { post } from '../host/api'
 import { useHost } from '../host/host-state'
-import { useDraft } from '../state/drafts'
 import { viewTab } from '../state/view'
 import { LivePicture } from '../stream/live-picture'
 import { NoteInput } from './note-input'
@@ -21,37 +17,23 @@ export function Outline({ box: { x, y, width, height } }: { box: Box }): ReactNo
   return <span className="outline" style={style} />
 }
 
-export function ApprovalAnswer({ approval: { id, owner, site, entries } }: { approval: Approval }): ReactNode {
-  const [note, setNote] = useDraft(`approval ${id}`)
-  const [isSending, setSending] = useState(false)
-  const answer = (reply: Answer): ReturnType<typeof firstClickOnly> =>
-    firstClickOnly(() => {
-      if (isSending) return
-      setSending(true)
-      const sent = post(route`/api/approvals/${id}`, { ...reply, note: note.trim() || undefined })
-      attempt(
-        sent.finally(() => setSending(false)),
-        () => setNote(''),
-      )
-    })
+/** What "Always allow here" covers. */
+const scopeOf = ({ owner, site, subject }: Approval): string => `“${subject}” on ${site}, for ${ownerName(owner)} only`
+
+export function ApprovalAnswer({ approval }: { approval: Approval }): ReactNode {
+  const { allow, always, deny } = approvalActions(approval)
   return (
-    <div className="row approval-answer">
-      <NoteInput value={note} onChange={setNote} />
-      <span className="row">
-        <Button onClick={answer({ allow: false })}>Deny</Button>
-        {owner !== null && (
-          <Button
-            title={`Stop asking ${ownerName(owner)} about “${entries.join('”, “')}” on ${site}`}
-            onClick={answer({ allow: true, always: true })}
-          >
-            Always allow here
-          </Button>
-        )}
-        <Button icon={Check} look="primary" onClick={answer({ allow: true })}>
-          Allow once
+    <span className="row approval-buttons">
+      <Button onClick={deny.run}>{deny.label}</Button>
+      {always && (
+        <Button title={`Covers ${scopeOf(approval)}`} onClick={always.run}>
+          {always.label}
         </Button>
-      </span>
-    </div>
+      )}
+      <Button icon={allow.icon} look="primary" onClick={allow.run}>
+        {allow.label}
+      </Button>
+    </span>
   )
 }
 
@@ -83,7 +65,13 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
           </span>
         </p>
         <h2 title={what}>{what}</h2>
-        <ApprovalAnswer approval={approval} />
+        <div className="row approval-answer">
+          <NoteInput owner={approval.owner} />
+          <ApprovalAnswer approval={approval} />
+        </div>
+        {approval.owner !== null && (
+          <p className="hint approval-scope">Always allow here covers {scopeOf(approval)}.</p>
+        )}
       </div>
     </div>
   )

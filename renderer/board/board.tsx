@@ -12,6 +12,7 @@ import { usePreferences } from '../state/preferences'
 import { setFilter, useView } from '../state/view'
 import { Groups } from './groups'
 import { HelpRequests } from './help-requests'
+import { SinceLastLook } from './since-last-look'
 import { Welcome } from './welcome'
 
 const SHOWS: [Show, string][] = [
@@ -26,7 +27,10 @@ function Tools({ groups }: { groups: Group[] }): ReactNode {
   const filter = useView((view) => view.filter)
   const layout = usePreferences((preferences) => preferences.layout)
   const allPaused = useHost((state) => state.allPaused)
-  const total = (show: Show): number => filterGroups(groups, { ...filter, show }).flatMap(({ tabs }) => tabs).length
+  const waiting = useHost((state) => state.waits.length)
+  // The same count as the tray's and the title's. The filter also shows the tabs that are stuck, or that the person has.
+  const total = (show: Show): number =>
+    show === 'needs-you' ? waiting : filterGroups(groups, { ...filter, show }).flatMap(({ tabs }) => tabs).length
   return (
     <>
       <Segments
@@ -69,6 +73,7 @@ export function Board(): ReactNode {
   if (groups.length === 0) {
     return (
       <Page title="Tabs">
+        <SinceLastLook />
         <Welcome />
       </Page>
     )
@@ -76,6 +81,7 @@ export function Board(): ReactNode {
   return (
     <Page title="Tabs" tools={<Tools groups={groups} />}>
       <HelpRequests />
+      <SinceLastLook />
       {filter.owner !== null && (
         <p className="row muted">
           Only the tabs of {ownerName(filter.owner)}

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { HelpRequest, TabView } from '../../shared/api'
 import { helpRequestsOf } from '../../shared/help'
 import { clip, titleOf } from '../../shared/words'
+import { answerHelp } from '../actions/answer-actions'
 import { controlAction } from '../actions/tab-actions'
 import { OwnerName } from '../controls/avatar'
 import { ActionButton, Button } from '../controls/button'
@@ -13,6 +14,7 @@ import { viewTab } from '../state/view'
 import { LivePicture } from '../stream/live-picture'
 import { ApprovalCard } from './approval-card'
 import { HelpAnswer } from './help-answer'
+import { NoteInput } from './note-input'
 
 function HelpCard({ tab, request: { id, reason, at } }: { tab: TabView; request: HelpRequest }): ReactNode {
   const owners = useHost((state) => state.owners)
@@ -43,7 +45,10 @@ function HelpCard({ tab, request: { id, reason, at } }: { tab: TabView; request:
           ) : (
             <ActionButton action={controlAction(tab)} look="primary" />
           )}
-          <HelpAnswer tab={tab} id={id} />
+          <div className="row help-answer">
+            <NoteInput owner={tab.owner} onEnter={() => answerHelp(tab, id, 'done')} />
+            <HelpAnswer tab={tab} id={id} />
+          </div>
         </div>
       </div>
     </div>

@@ -1,21 +1,23 @@
-import type { ReactNode } from 'react'
+import type { ComponentProps, ReactNode } from 'react'
+import { useNote } from '../state/notes'
 
-interface NoteInputProps {
-  value: string
-  onChange(value: string): void
+interface NoteInputProps extends ComponentProps<'input'> {
+  owner: string | null
   onEnter?(): void
 }
 
-/** What the person may say to an agent along with an answer. */
-export function NoteInput({ value, onChange, onEnter }: NoteInputProps): ReactNode {
+/** A field for the person's note to this agent. */
+export function NoteInput({ owner, onEnter, ...input }: NoteInputProps): ReactNode {
+  const [note, setNote] = useNote(owner)
   return (
     <input
       aria-label="Note for the agent"
       placeholder="Note for the agent (optional)"
       maxLength={4000}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
+      value={note}
+      onChange={(event) => setNote(event.target.value)}
       onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && onEnter?.()}
+      {...input}
     />
   )
 }

@@ -34,6 +34,7 @@ function PageDialog({ tab, dialog, compact }: ObstacleProps & { dialog: Dialog }
       )}
       {!tab.viewOnly && (
         <div className="row">
+          {!compact && !leaving && <ActionButton action={unblockAction(tab)} look="quiet" />}
           {dialog.type !== 'alert' && (
             <Button onClick={() => answerDialog(tab, false)}>{leaving ? 'Stay' : 'Cancel'}</Button>
           )}

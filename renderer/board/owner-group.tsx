@@ -67,7 +67,7 @@ export function OwnerGroup({ group, jars, columns }: OwnerGroupProps): ReactNode
       {...drop.attributes}
     >
       <header className="row group-head">
-        <h2 className="row group-name" title={owner?.id}>
+        <h2 className="row group-name" title={owner ? [...new Set([name, owner.id])].join('\n') : undefined}>
           {!owner && <Avatar owner={null} />}
           {owner?.parent && <CornerDownRight />}
           <span className="truncate">{name}</span>

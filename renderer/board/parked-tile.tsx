@@ -2,29 +2,42 @@ import { Globe } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { route } from '../../shared/route'
 import type { ParkedTab, SessionView } from '../../shared/sessions'
+import type { TimelineRow } from '../../shared/watch'
 import { clip, titleOf } from '../../shared/words'
 import { attempt } from '../actions/action'
 import { Avatar, ownerStyle } from '../controls/avatar'
 import { Button } from '../controls/button'
 import { Status } from '../controls/status'
-import { download, post } from '../host/api'
+import { request, download, post } from '../host/api'
 import { shortUrl } from '../model/format'
 
+/** Only parking takes a picture. After any other stop, the tab's last step has one. */
+async function lastPicture(path: string, tab: string | undefined): Promise<Blob> {
+  try {
+    return await download(path)
+  } catch (error) {
+    const steps = tab ? await request<TimelineRow[]>('GET', route`/api/timeline?tab=${tab}&limit=50`) : []
+    const picture = steps.findLast((step) => step.picture)?.picture
+    if (!picture) throw error
+    return download(route`/api/timeline/pictures/${picture.id}`)
+  }
+}
+
 /** An `<img>` cannot send the token, so the picture is fetched. Null until it has come, and if there is none. */
-function usePicture(path: string): string | null {
+function usePicture(path: string, tab: string | undefined): string | null {
   const [address, setAddress] = useState<string | null>(null)
   useEffect(() => {
-    const loading = download(path).then(
+    const loading = lastPicture(path, tab).then(
       (picture) => URL.createObjectURL(picture),
       () => null,
     )
     void loading.then(setAddress)
     return () => void loading.then((loaded) => loaded && URL.revokeObjectURL(loaded))
-  }, [path])
+  }, [path, tab])
   return address
 }
 
-/** A saved tab of a parked session, as it last looked. */
+/** A saved tab of a stopped session, as it last looked. */
 export function ParkedTile({
   session,
   tab,
@@ -34,7 +47,7 @@ export function ParkedTile({
   tab: ParkedTab
   index: number
 }): ReactNode {
-  const picture = usePicture(route`/api/sessions/${session.key}/saved-tabs/${index}/picture`)
+  const picture = usePicture(route`/api/sessions/${session.key}/saved-tabs/${index}/picture`, tab.id)
   const title = clip(titleOf(tab), 200)
   return (
     <article className="tile" aria-label={title} style={ownerStyle(session)} data-activity="parked">
@@ -65,7 +78,7 @@ export function ParkedTile({
         </Button>
       </div>
       <div className="row tile-status">
-        <Status activity="parked" />
+        <Status activity={session.parked ? 'parked' : 'saved'} />
         <span className="grow truncate hint">Comes back at the next call</span>
       </div>
     </article>

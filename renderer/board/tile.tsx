@@ -12,6 +12,7 @@ import { useView, viewTab } from '../state/view'
 import { LivePicture } from '../stream/live-picture'
 import { Delivery } from './delivery'
 import { Obstacle } from './obstacle'
+import { ServedFrom } from './served-from'
 import { TabMenus, type TabMenu } from './tab-menus'
 import { DRAG_TYPE } from './use-drop-target'
 
@@ -103,6 +104,7 @@ export const Tile = memo(function Tile({ tab, owner, paused }: TileProps): React
         <span className="grow truncate hint">{withoutSchemes(tab.lastAction?.text ?? '')}</span>
         <span className="hint">{tab.lastAction && <Ago at={tab.lastAction.at} />}</span>
       </div>
+      {tab.servedFrom && <ServedFrom url={tab.url} from={tab.servedFrom} />}
     </article>
   )
 })

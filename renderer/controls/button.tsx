@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
-import type { ComponentProps, MouseEvent, ReactNode } from 'react'
+import type { ComponentProps, ReactNode } from 'react'
 import type { Action } from '../actions/action'
 
 interface ButtonProps extends ComponentProps<'button'> {
@@ -14,11 +14,6 @@ export function Button({ icon: Icon, look = 'plain', children, ...rest }: Button
       {children}
     </button>
   )
-}
-
-/** A click handler that ignores the second half of a double click, which may land on the next request's button. */
-export function firstClickOnly(run: () => void): (event: MouseEvent) => void {
-  return ({ detail }) => void (detail <= 1 && run())
 }
 
 interface IconButtonProps extends ComponentProps<'button'> {

@@ -1,4 +1,5 @@
 import {
+  Archive,
   Activity as Pulse,
   BellRing,
   Hand,
@@ -26,6 +27,7 @@ const ICONS = {
   idle: Moon,
   resting: BedSingle,
   parked: SquareParking,
+  saved: Archive,
 } satisfies Record<Activity, unknown>
 
 /** Each activity has its own shape and words, so that colour is never the only sign. */

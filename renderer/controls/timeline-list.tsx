@@ -26,8 +26,10 @@ import {
 import { Fragment, type ReactNode } from 'react'
 import { isError } from '../../shared/review'
 import type { TimelineEntry, TimelineKind, TimelineRow } from '../../shared/watch'
+import { allowHost } from '../actions/rule-actions'
 import type { Activity } from '../model/activity'
 import { formatClock, formatDay, withoutSchemes } from '../model/format'
+import { Button } from './button'
 import { StepPicture } from './step-picture'
 
 /** Each kind's icon, and the activity whose colour it borrows. */
@@ -79,7 +81,7 @@ export function TimelineList({ entries, source }: TimelineListProps): ReactNode 
   return (
     <ol className="timeline">
       {rows.map(({ entry, day }, position) => {
-        const { picture } = entry
+        const { picture, refusedHost } = entry
         return (
           <Fragment key={entry.cursor}>
             {day !== (rows[position - 1]?.day ?? today) && <li className="timeline-day">{day}</li>}
@@ -88,6 +90,11 @@ export function TimelineList({ entries, source }: TimelineListProps): ReactNode 
               <div className="grow">
                 {withoutSchemes(entry.text)}
                 {entry.stack && <pre>{entry.stack}</pre>}
+                {refusedHost && (
+                  <div>
+                    <Button onClick={() => allowHost(entry.owner, refusedHost)}>Allow this host</Button>
+                  </div>
+                )}
               </div>
               {picture && (
                 <span className="timeline-picture">

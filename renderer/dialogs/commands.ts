@@ -3,9 +3,10 @@ import { ArrowRightLeft, Keyboard, LayoutGrid, List, Moon, Plus, Recycle, ScanEy
 import type { OwnerView, Snapshot, TabView } from '../../shared/api'
 import { clip, titleOf } from '../../shared/words'
 import { available, withoutKey, type Action } from '../actions/action'
+import { approvalActions } from '../actions/answer-actions'
 import { assignAllTabs, assignTab } from '../actions/handoff'
 import { ownerActions, pauseAllAction } from '../actions/owner-actions'
-import { undoShareAction } from '../actions/share-actions'
+import { undoShareAction, type LastShare } from '../actions/share-actions'
 import { ownerName, tabActions } from '../actions/tab-actions'
 import { shortUrl } from '../model/format'
 import { bringsLogins, canTake } from '../model/groups'
@@ -29,10 +30,9 @@ const grouped = (
 ): PaletteCommand[] =>
   actions.map((action) => ({ detail, ...action, group, id: `${group} ${subject} ${action.id ?? action.label}` }))
 
-function general({ allPaused }: Snapshot): Action[] {
+function general({ allPaused }: Snapshot, lastShare: LastShare | null): Action[] {
   return [
     pauseAllAction(allPaused),
-    ...available(undoShareAction()),
     { label: 'Connect an agent', icon: Plus, run: () => openOverlay({ type: 'connect' }) },
     { label: 'Reap idle sessions', icon: Recycle, run: () => openOverlay({ type: 'reap' }) },
     { label: 'Show tabs as a grid', icon: LayoutGrid, run: () => usePreferences.setState({ layout: 'grid' }) },
@@ -41,6 +41,8 @@ function general({ allPaused }: Snapshot): Action[] {
     { label: 'Dark theme', icon: Moon, run: () => usePreferences.setState({ theme: 'dark' }) },
     { label: 'System theme', icon: SunMoon, run: () => usePreferences.setState({ theme: 'system' }) },
     { label: 'Keyboard shortcuts', icon: Keyboard, key: '?', run: () => openOverlay({ type: 'shortcuts' }) },
+    // Last, as it arrives a moment after the palette has opened.
+    ...available(undoShareAction(lastShare)),
   ]
 }
 
@@ -74,7 +76,12 @@ function ofOwners({ owners, tabs }: Snapshot): PaletteCommand[] {
 }
 
 /** `current` is the tab that is open or has the focus. The actions of other tabs and of agents show only in a search. */
-export function paletteCommands(state: Snapshot, current: string | undefined, searching: boolean): PaletteCommand[] {
+export function paletteCommands(
+  state: Snapshot,
+  current: string | undefined,
+  searching: boolean,
+  lastShare: LastShare | null,
+): PaletteCommand[] {
   const name = (tab: TabView): string => clip(titleOf(tab), 80)
   const chosen = state.tabs.find(({ id }) => id === current)
   const open = (tab: TabView): PaletteCommand[] =>
@@ -92,12 +99,24 @@ export function paletteCommands(state: Snapshot, current: string | undefined, se
   }))
   const actionsOf = (tab: TabView): Action[] => [...tabActions(tab).map(withoutKey), ...handoffs(state, tab)]
   const others = searching ? state.tabs.filter((tab) => tab !== chosen) : []
+  // The first is harmless, since Enter runs it.
+  const approvals = state.approvals.flatMap((approval) => {
+    const { allow, always, deny } = approvalActions(approval)
+    const look = approval.tab !== null && {
+      label: 'Look before answering',
+      icon: ScanEye,
+      run: () => viewTab(approval.tab),
+    }
+    const detail = `${ownerName(approval.owner)} · ${approval.what}`
+    return grouped('Waiting for you', approval.id, available(look, deny, allow, always), detail)
+  })
   return [
     ...state.tabs.filter((tab) => tab.help).flatMap(open),
+    ...approvals,
     ...(chosen ? grouped('This tab', '', actionsOf(chosen), name(chosen)) : []),
     ...(searching ? grouped('Go to', '', pages) : []),
     ...state.tabs.filter((tab) => !tab.help).flatMap(open),
-    ...grouped('Commands', '', general(state)),
+    ...grouped('Commands', '', general(state, lastShare)),
     ...(searching ? ofOwners(state) : grouped('Go to', '', pages)),
     ...others.flatMap((tab) => grouped('Tab actions', tab.id, actionsOf(tab), name(tab))),
   ]

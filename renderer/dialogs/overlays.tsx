@@ -5,10 +5,12 @@ import { useOverlay } from '../state/overlay'
 import { AddRemote } from './add-remote'
 import { Confirm } from './confirm'
 import { ConnectGuide } from './connect-guide'
+import { FollowSites } from './follow-sites'
 import { NameClient } from './name-client'
 import { Palette } from './palette'
 import { Player } from './player'
 import { Reap } from './reap'
+import { Rename } from './rename'
 import { Report } from './report'
 import { SaveTemplate } from './save-template'
 import { ShareLogin } from './share-login'
@@ -33,10 +35,14 @@ export function Overlays(): ReactNode {
       return <NameClient />
     case 'save-template':
       return <SaveTemplate from={overlay.from} />
+    case 'follow-sites':
+      return <FollowSites template={overlay.template} />
     case 'share-login':
       return <ShareLogin tab={overlay.tab} />
     case 'play':
       return <Player recording={overlay.recording} />
+    case 'rename':
+      return <Rename session={overlay.session} />
     case 'report':
       return <Report owner={overlay.owner} />
     case 'inspect':

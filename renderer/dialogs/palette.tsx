@@ -2,9 +2,11 @@ import * as Dialog from '@radix-ui/react-dialog'
 import { Command } from 'cmdk'
 import { Search } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import type { LastShare } from '../actions/share-actions'
 import { Keys } from '../controls/keys'
 import { ModalFrame } from '../controls/modal'
 import { useHost } from '../host/host-state'
+import { useResource } from '../host/use-resource'
 import { matchesQuery } from '../model/groups'
 import { closeOverlay } from '../state/overlay'
 import { useView } from '../state/view'
@@ -39,7 +41,8 @@ export function Palette(): ReactNode {
   const [current] = useState(currentTab)
   // The list stays as it was when the palette opened, so that nothing moves under the cursor.
   const [state] = useState(useHost.getState)
-  const found = paletteCommands(state, current, query.trim() !== '').filter(({ label, detail }) =>
+  const lastShare = useResource<LastShare | null>('/api/share-login/undo').data ?? null
+  const found = paletteCommands(state, current, query.trim() !== '', lastShare).filter(({ label, detail }) =>
     matchesQuery(query, label, detail),
   )
   const groups = [...new Set(found.map(({ group }) => group))]

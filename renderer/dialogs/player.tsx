@@ -3,11 +3,10 @@ import { useEffect, useState, type ReactNode } from 'react'
 import { messageOf } from '../../shared/refusal'
 import { route } from '../../shared/route'
 import type { RecordingView } from '../../shared/watch'
-import { clip } from '../../shared/words'
+import { clip, folderName } from '../../shared/words'
 import { Modal } from '../controls/modal'
 import { Problem } from '../controls/problem'
 import { download } from '../host/api'
-import { folderName } from '../model/format'
 
 export function Player({ recording: { id, title, path } }: { recording: RecordingView }): ReactNode {
   const [video, setVideo] = useState<Blob>()

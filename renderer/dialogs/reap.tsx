@@ -41,7 +41,7 @@ export function Reap(): ReactNode {
   return (
     <Modal
       title="Reap now"
-      description="A stopped session keeps its logins and its tabs, but not what their scripts kept in memory. A deleted profile is lost for good. A leased session is never reaped."
+      description="A session that is saved keeps its logins and its tabs, but not what their scripts kept in memory. What is deleted is lost for good. A leased session is never reaped."
     >
       <ModalForm verb="Reap" danger disabled={preview?.force !== force || !preview.reaped?.length} submit={reap}>
         <Checkbox

@@ -63,22 +63,26 @@ export function ShareLogin({ tab }: { tab: string }): ReactNode {
       .filter((request) => isHelpedBy(request, to) && sites.some((site) => `.${request.hostname}`.endsWith(`.${site}`)))
       .map(({ id, owner, reason }) => byDefault(id, `${ownerName(owner)}: ${clip(reason, 80)}`)),
   )
+  const [newerGroup, [force]] = useChoices('Newer logins', [
+    { id: 'force', label: 'Overwrite them too', isDefault: false },
+  ])
   const unhelped = plan.waiting.filter((request) => !isHelpedBy(request, to)).map(({ owner }) => ownerName(owner))
   return (
     <Modal
       title="Share this login"
-      description="Copies these sites' cookies and storage over what the sessions have. Their agents can then act as you there. You can undo it."
+      description="Copies these sites' cookies and storage over what the sessions have, unless that is newer. Their agents can then act as you there. You can undo it."
     >
       <ModalForm
         verb="Share"
         disabled={sites.length === 0 || (to.length === 0 && !template)}
-        submit={() => shareLogin(tab, { sites, to, template, answer })}
+        submit={() => shareLogin(tab, { sites, to, template, answer, force: force !== undefined })}
       >
         <Problem text={error} />
         {siteGroup}
         {sessionGroup}
         {templateGroup}
         {waitingGroup}
+        {newerGroup}
         {unhelped.length > 0 && (
           <p className="hint">Waiting for help there too, but not chosen: {[...new Set(unhelped)].join(', ')}.</p>
         )}

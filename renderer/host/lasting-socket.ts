@@ -10,6 +10,8 @@ export interface SocketHandlers<Message> {
 export interface LastingSocket {
   /** Returns false, and drops the message, while there is no connection. */
   send(message: unknown): boolean
+  /** How much of what was sent has yet to leave this page. */
+  unsentBytes(): number
   close(): void
 }
 
@@ -38,6 +40,7 @@ export function lastingSocket<Message>(path: string, handlers: SocketHandlers<Me
       socket.send(JSON.stringify(message))
       return true
     },
+    unsentBytes: () => socket.bufferedAmount,
     close() {
       reconnector.stop()
       socket.onmessage = socket.onclose = null

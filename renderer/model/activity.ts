@@ -1,7 +1,7 @@
 // What a tab or an owner is doing, in the one word that matters most to the person.
 import type { OwnerView, TabStatus, TabView } from '../../shared/api'
 
-export type Activity = TabStatus | 'taken-over' | 'paused' | 'resting' | 'parked'
+export type Activity = TabStatus | 'taken-over' | 'paused' | 'resting' | 'parked' | 'saved'
 
 const BY_URGENCY: Activity[] = [
   'waiting',
@@ -14,6 +14,7 @@ const BY_URGENCY: Activity[] = [
   'idle',
   'resting',
   'parked',
+  'saved',
 ]
 
 export const ACTIVITY_LABELS: Record<Activity, string> = {
@@ -27,6 +28,7 @@ export const ACTIVITY_LABELS: Record<Activity, string> = {
   idle: 'Idle',
   resting: 'Resting',
   parked: 'Parked',
+  saved: 'Saved',
 }
 
 function mostUrgent(activities: (Activity | false)[]): Activity {

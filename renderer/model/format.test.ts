@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { formatBytes, formatSpan } from '../../shared/amounts'
-import { folderName, formatAgo, formatLength, monogram, shortUrl } from './format'
+import { folderName } from '../../shared/words'
+import { formatAgo, formatLength, monogram, shortUrl } from './format'
 
 test('sizes and times round into their next unit', () => {
   expect([0, 999, 1500, 999_999, 9_960_000, 12e9].map(formatBytes)).toEqual([

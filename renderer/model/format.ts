@@ -27,10 +27,6 @@ export function shortUrl(url: string): string {
 /** A timeline entry's text, with `http://` and `https://` removed from its URLs. */
 export const withoutSchemes = (text: string): string => text.replace(/(?<= )https?:\/\//g, '')
 
-export function folderName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path
-}
-
 /** Two characters that tell owners apart without their colours: `client-12` is `C2`, `checkout` is `Ch`. */
 export function monogram(name: string): string {
   const words = name.match(/[\p{L}\p{N}]+/gu) ?? ['?']

@@ -3,6 +3,7 @@ import type { OwnerView, Snapshot, TabView } from '../../shared/api'
 import { DEFAULT_CONTEXT } from '../../shared/literals'
 import { isWithin } from '../../shared/names'
 import type { SessionView } from '../../shared/sessions'
+import { fullNameIn } from '../../shared/words'
 import { isIdle, needsPerson, ownerActivity, tabActivity, type Activity } from './activity'
 
 export type Show = 'all' | 'needs-you' | 'working' | 'idle' | 'unclaimed'
@@ -30,6 +31,12 @@ export interface Jar {
   tabs: TabView[]
 }
 
+/** After this, a session that was running when the last host ended is on the Sessions page only. */
+const CUT_OFF_SHOWN_MS = 24 * 3_600_000
+
+const wasCutOff = ({ parkedTabs, lastUsedAt }: SessionView): boolean =>
+  parkedTabs.length > 0 && Date.now() - lastUsedAt < CUT_OFF_SHOWN_MS
+
 /** One group for each owner that is live or has tabs, then one for unclaimed tabs. Sorted by name, so groups stay in place, with each session's subagents after it. */
 export function groupTabs({ owners, sessions, tabs, allPaused }: Snapshot): Group[] {
   const groups = owners
@@ -40,10 +47,14 @@ export function groupTabs({ owners, sessions, tabs, allPaused }: Snapshot): Grou
       const own = tabs.filter((tab) => tab.owner === owner.id)
       const session = sessions.find(({ key }) => key === owner.id) ?? null
       const doing = ownerActivity(owner, own, allPaused)
-      const activity = session?.parked && isIdle(doing) ? 'parked' : doing
+      const stopped = session?.parked ? 'parked' : session?.parkedTabs.length ? 'saved' : doing
+      const activity = isIdle(doing) ? stopped : doing
       return { owner, session, activity, paused: owner.paused || allPaused, tabs: own }
     })
-    .filter(({ session, tabs }) => !session || session.status !== 'stopped' || session.leases.length + tabs.length > 0)
+    .filter(
+      ({ session, tabs }) =>
+        !session || session.status !== 'stopped' || session.leases.length + tabs.length > 0 || wasCutOff(session),
+    )
   const unclaimed = tabs.filter((tab) => !owners.some(({ id }) => id === tab.owner))
   if (unclaimed.length > 0)
     groups.push({ owner: null, session: null, activity: 'idle', paused: false, tabs: unclaimed })
@@ -54,10 +65,14 @@ export function groupTabs({ owners, sessions, tabs, allPaused }: Snapshot): Grou
 export const cellsOf = ({ tabs, session }: Group): number => Math.max(1, tabs.length, session?.parkedTabs.length ?? 0)
 
 /** The owners to pick from, sorted by name, with `others` that are known only by id. Equal names get their ids. */
-export function ownerChoices(owners: OwnerView[], others: string[]): { id: string; name: string }[] {
+export function ownerChoices(
+  owners: OwnerView[],
+  others: string[],
+  pastNames = new Map<string, string>(),
+): { id: string; name: string }[] {
   const all = [...new Set([...owners.map(({ id }) => id), ...others])].map((id) => ({
     id,
-    name: owners.find((owner) => owner.id === id)?.name ?? id,
+    name: owners.some((owner) => owner.id === id) ? fullNameIn(owners, id) : (pastNames.get(id) ?? id),
   }))
   const isShared = (name: string): boolean => all.filter((each) => each.name === name).length > 1
   return all
@@ -83,7 +98,9 @@ function isShown(show: Show, group: Group, activity: Activity): boolean {
 export function filterGroups(groups: Group[], { query, show, owner }: Filter): Group[] {
   return groups.flatMap((group) => {
     if (owner !== null && !isWithin(group.owner?.id ?? null, owner)) return []
-    const names = [group.owner?.name ?? 'unclaimed', group.owner?.id, group.session?.project, group.session?.branch]
+    const { name, project, repository, branch } =
+      group.session ?? groups.find((other) => other.owner?.id === group.owner?.parent)?.session ?? {}
+    const names = [group.owner?.name ?? 'unclaimed', group.owner?.id, name, project, repository, branch]
     const tabs = group.tabs.filter(
       (tab) =>
         isShown(show, group, tabActivity(tab, group.paused)) && matchesQuery(query, tab.title, tab.url, ...names),

@@ -2,8 +2,9 @@
 import { parseNumber } from '../../shared/amounts'
 import type { SettingName } from '../../shared/settings'
 
-export type SettingField = { name: SettingName; label: string; hint: string } & (
+export type SettingField = { name: SettingName; label: string } & (
   | { kind: 'switch' | 'lines' }
+  | { kind: 'numbers'; placeholder?: string }
   /** The setting is `scale` times the number shown. */
   | { kind: 'number'; unit?: string; scale?: number }
   /** `loose` also takes `true`, `false` and numbers as such. */
@@ -14,36 +15,37 @@ export type SettingField = { name: SettingName; label: string; hint: string } & 
 // prettier-ignore
 export const SETTING_SECTIONS: Record<string, SettingField[]> = {
   General: [
-    { name: 'startAtLogin', kind: 'switch', label: 'Start at login', hint: 'The desktop app starts in the tray, with no window.' },
-    { name: 'port', kind: 'number', label: 'Port', hint: 'Where agents connect. Applies after a restart.' },
-    { name: 'requireToken', kind: 'switch', label: 'Require a token', hint: "Keeps this machine's other users off the agents' endpoints." },
-    { name: 'defaultBrowser', kind: 'text', label: 'Default browser', hint: 'For plain clients: shared, extension, extension:<key> or a remote.' },
-    { name: 'timelinePictures', kind: 'switch', label: 'Pictures in the timeline', hint: "A small picture of the page after each of an agent's steps, kept for a week." },
-    { name: 'holdTimeoutMs', kind: 'number', unit: 'seconds', scale: 1000, label: 'Waiting commands fail after', hint: 'While you have a tab, or its agent is paused.' },
+    { name: 'startAtLogin', kind: 'switch', label: 'Start at login' },
+    { name: 'port', kind: 'number', label: 'Port' },
+    { name: 'requireToken', kind: 'switch', label: 'Require a token' },
+    { name: 'defaultBrowser', kind: 'text', label: 'Default browser' },
+    { name: 'timelinePictures', kind: 'switch', label: 'Pictures in the timeline' },
+    { name: 'holdTimeoutMs', kind: 'number', unit: 'seconds', scale: 1000, label: 'Waiting commands fail after' },
   ],
   Sessions: [
-    { name: 'restAfterSeconds', kind: 'number', unit: 'seconds', label: "Rest an idle agent's pages after", hint: 'They stop drawing until its next call. 0 is never.' },
-    { name: 'parkAfterMinutes', kind: 'number', unit: 'minutes', label: "Park an idle agent's Chrome after", hint: 'It stops, and its tabs come back at the next call. 0 is never.' },
-    { name: 'idleTtlHours', kind: 'number', unit: 'hours', label: 'Stop an idle session after', hint: 'Its tabs and logins come back at its next start.' },
-    { name: 'profileTtlDays', kind: 'number', unit: 'days', label: 'Delete an unused profile after', hint: 'Its logins go with it.' },
-    { name: 'maxBrowsers', kind: 'number', label: 'Most browsers at once', hint: 'The one that is idle longest stops to make room.' },
-    { name: 'overflowRemote', kind: 'text', placeholder: 'None', label: 'When all are in use, overflow to', hint: 'The remote browser that new sessions then run on.' },
-    { name: 'defaultTemplate', kind: 'text', placeholder: 'None', label: 'Default template', hint: 'The logins that a new session starts with.' },
-    { name: 'sourceProfile', kind: 'text', placeholder: 'None', label: 'Source profile', hint: 'The folder that templates are saved from by default.' },
+    { name: 'restAfterSeconds', kind: 'number', unit: 'seconds', label: "Rest an idle agent's pages after" },
+    { name: 'parkAfterMinutes', kind: 'number', unit: 'minutes', label: "Park an idle agent's Chrome after" },
+    { name: 'idleTtlHours', kind: 'number', unit: 'hours', label: 'Stop an idle session after' },
+    { name: 'profileTtlDays', kind: 'number', unit: 'days', label: 'Delete an unused profile after' },
+    { name: 'maxBrowsers', kind: 'number', label: 'Most browsers at once' },
+    { name: 'overflowRemote', kind: 'text', placeholder: 'None', label: 'When all are in use, overflow to' },
+    { name: 'defaultTemplate', kind: 'text', placeholder: 'None', label: 'Default template' },
+    { name: 'ownPorts', kind: 'numbers', placeholder: 'None', label: "Each worktree's own ports" },
+    { name: 'sourceProfile', kind: 'text', placeholder: 'None', label: 'Source profile' },
   ],
   Chrome: [
-    { name: 'chrome', kind: 'text', placeholder: 'Found automatically', label: "Chrome's path", hint: 'A Chrome executable, or a script that starts one.' },
-    { name: 'channel', kind: 'choice', label: 'Channel', hint: 'Which installed browser to use when no path is set.',
+    { name: 'chrome', kind: 'text', placeholder: 'Found automatically', label: "Chrome's path" },
+    { name: 'channel', kind: 'choice', label: 'Channel',
       choices: [['Any', null], ['Chrome', 'chrome'], ['Chrome Beta', 'chrome-beta'], ['Chrome Canary', 'chrome-canary'], ['Edge', 'msedge']] },
-    { name: 'headless', kind: 'choice', label: 'Windows', hint: 'The live view and taking over work either way.',
+    { name: 'headless', kind: 'choice', label: 'Windows',
       choices: [['Where there is a display', null], ['Always', false], ['Never (headless)', true]] },
-    { name: 'sandbox', kind: 'choice', label: 'Sandbox', hint: "Chrome's own, which cannot run as root.",
+    { name: 'sandbox', kind: 'choice', label: 'Sandbox',
       choices: [['On, except as root', null], ['On', true], ['Off', false]] },
-    { name: 'profileTheme', kind: 'loose', label: 'Window tint', hint: "true for each session's colour, false for none, or R,G,B for all." },
-    { name: 'windowSize', kind: 'text', placeholder: "Chrome's choice", label: 'Window size', hint: 'Width and height, such as 1280,800.' },
-    { name: 'windowCascade', kind: 'loose', label: 'Cascade windows', hint: 'true, false, or the step between them in pixels.' },
-    { name: 'launchTimeoutMs', kind: 'number', unit: 'seconds', scale: 1000, label: 'A launch fails after', hint: 'Raise it on a slow machine.' },
-    { name: 'extraChromeArgs', kind: 'lines', label: 'Extra arguments', hint: 'One a line. They apply to the next Chrome that starts.' },
+    { name: 'profileTheme', kind: 'loose', label: 'Window tint' },
+    { name: 'windowSize', kind: 'text', placeholder: "Chrome's choice", label: 'Window size' },
+    { name: 'windowCascade', kind: 'loose', label: 'Cascade windows' },
+    { name: 'launchTimeoutMs', kind: 'number', unit: 'seconds', scale: 1000, label: 'A launch fails after' },
+    { name: 'extraChromeArgs', kind: 'lines', label: 'Extra arguments' },
   ],
 }
 
@@ -62,6 +64,8 @@ export function valueOf(field: SettingField, typed: string): unknown {
   const text = typed.trim()
   if (text === '') return null
   if (field.kind === 'lines') return text.split(/\s*\n\s*/)
+  if (field.kind === 'numbers')
+    return text.split(/[\s,;]+/).flatMap((word) => (/^\d+$/.test(word) ? Number(word) : word || []))
   if (field.kind === 'number') {
     const number = parseNumber(text)
     if (number === undefined) return text

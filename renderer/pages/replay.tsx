@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, GalleryHorizontal, ImageOff, TriangleAlert } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
-import { isError, STEPS_IN_A_RUN } from '../../shared/review'
+import type { ReactNode } from 'react'
+import { isError, STEPS_IN_A_REPLAY } from '../../shared/review'
 import { route } from '../../shared/route'
 import type { TimelineRow } from '../../shared/watch'
 import { count } from '../../shared/words'
@@ -60,15 +60,14 @@ function StepList({ steps, index, go }: { steps: TimelineRow[]; index: number; g
 }
 
 function Player({ steps }: { steps: TimelineRow[] }): ReactNode {
-  // By its cursor, since the oldest steps drop off the front of a long run.
-  const [cursor, setCursor] = useState<string>()
+  const cursor = useView((view) => view.step)
   const index = Math.max(
     0,
     steps.findIndex((step) => step.cursor === cursor),
   )
   const step = steps[index] as TimelineRow
   const last = steps.length - 1
-  const go = (to: number): void => setCursor(steps[Math.min(last, Math.max(0, to))]?.cursor)
+  const go = (to: number): void => useView.setState({ step: steps[Math.min(last, Math.max(0, to))]?.cursor ?? null })
   const errors = steps.flatMap((each, at) => (isError(each) ? at : []))
   const goToError = (): void => go(errors.find((at) => at > index) ?? errors[0] ?? index)
   useShortcuts({
@@ -83,7 +82,7 @@ function Player({ steps }: { steps: TimelineRow[] }): ReactNode {
     <div className="replay">
       <div className="replay-main">
         <Picture steps={steps} index={index} />
-        <div className="row replay-controls">
+        <div className="row replay-controls" data-repeats>
           <IconButton icon={ChevronLeft} label="Previous step" onClick={() => go(index - 1)} />
           <div className="grow replay-track">
             <input
@@ -113,12 +112,7 @@ function Player({ steps }: { steps: TimelineRow[] }): ReactNode {
         </div>
         <section className="card replay-step" aria-label="This step" aria-live="polite" data-error={isError(step)}>
           <p className="hint">
-            {[
-              `Step ${index + 1} of ${steps.length}`,
-              formatClock(step.at),
-              step.owner && ownerName(step.owner),
-              step.title,
-            ]
+            {[`Step ${index + 1} of ${steps.length}`, formatClock(step.at), step.ownerName ?? step.owner, step.title]
               .filter(Boolean)
               .join(' · ')}
           </p>
@@ -133,7 +127,7 @@ function Player({ steps }: { steps: TimelineRow[] }): ReactNode {
 
 function Run({ owner }: { owner: string }): ReactNode {
   const { data, error } = useResource<TimelineRow[]>(
-    route`/api/timeline?owner=${owner}&limit=${STEPS_IN_A_RUN}`,
+    route`/api/timeline?owner=${owner}&limit=${STEPS_IN_A_REPLAY}`,
     RELOAD_MS,
   )
   const tools = (
@@ -144,7 +138,10 @@ function Run({ owner }: { owner: string }): ReactNode {
     </>
   )
   return (
-    <Page title={`Replay of ${ownerName(owner)}`} tools={tools}>
+    <Page
+      title={`Replay of ${data?.findLast((step) => step.owner === owner)?.ownerName ?? ownerName(owner)}`}
+      tools={tools}
+    >
       <Problem text={error} />
       {data?.length === 0 && (
         <Empty icon={GalleryHorizontal} title="Nothing to replay">

@@ -2,7 +2,7 @@ import { Check } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { SettingsPreview } from '../../shared/previews'
 import { messageOf } from '../../shared/refusal'
-import type { CheckedSettings } from '../../shared/settings'
+import { settingsSchema, type CheckedSettings } from '../../shared/settings'
 import { Field } from '../controls/fields'
 import { Problem } from '../controls/problem'
 import { post, request } from '../host/api'
@@ -121,7 +121,7 @@ export function SettingRow({ field, stored, warning }: SettingRowProps): ReactNo
 
   return (
     <div className="setting">
-      <Field label={field.label} hint={field.hint}>
+      <Field label={field.label} hint={settingsSchema.shape[field.name].description}>
         {(attributes) => (
           <span className="row setting-control">
             <span role="status">

@@ -1,8 +1,8 @@
 import { ListPlus, Trash2, Users } from 'lucide-react'
-import { useState, type FormEvent, type ReactNode } from 'react'
+import { useEffect, useState, type FormEvent, type ReactNode } from 'react'
 import { ASK_LISTS, entryFault, RISKY_WORDS, splitEntries, type AskList } from '../../shared/ask-rules'
 import { colorOf } from '../../shared/colors'
-import { messageOf } from '../../shared/refusal'
+import { firstFew, messageOf } from '../../shared/refusal'
 import { EVERYONE, HOST_LISTS, hostFault, type SiteRule } from '../../shared/site-rules'
 import { OwnerName } from '../controls/avatar'
 import { Button, IconButton } from '../controls/button'
@@ -12,22 +12,36 @@ import { post } from '../host/api'
 import { useHost } from '../host/host-state'
 import { refreshResources } from '../host/use-resource'
 import { splitList } from '../model/format'
+import { draftOf, useDraft } from '../state/drafts'
 import { confirm } from '../state/overlay'
 import { toast } from '../state/toasts'
-import { openPage } from '../state/view'
+import { openPage, useView } from '../state/view'
 
 type List = keyof SiteRule
+type Draft = Partial<Record<List, string>>
+
+/** Before the owner's name, for the lists that were edited and not saved. A half-typed list is never saved by itself. */
+export const RULE_DRAFT = 'rule '
 
 const saveRule = (owner: string, rule: SiteRule): Promise<unknown> =>
   post('/api/site-rules', { owner, rule: Object.values(rule).some(Boolean) ? rule : null })
 
 export function SiteRuleCard({ owner, rule }: { owner: string; rule: SiteRule | undefined }): ReactNode {
-  const [draft, setDraft] = useState<Partial<Record<List, string>>>({})
+  const [draftText, setDraftText] = useDraft(RULE_DRAFT + owner)
+  const draft = JSON.parse(draftText || '{}') as Draft
+  const setDraft = (lists: Draft): void => setDraftText(Object.keys(lists).length > 0 ? JSON.stringify(lists) : '')
   const [problem, setProblem] = useState<string>()
   const known = useHost(
     ({ owners }) => owners.find(({ id }) => id === owner) ?? owners.find(({ name }) => name === owner),
   )
   const name = owner === EVERYONE ? 'All agents' : (known?.name ?? owner)
+  useEffect(() => {
+    const sayIfUnsaved = (): void => {
+      if (!draftOf(RULE_DRAFT + owner) || useView.getState().page === 'rules') return
+      toast({ text: `The rules for ${name} are not saved. What you typed is kept on the Site rules page.` })
+    }
+    return sayIfUnsaved
+  }, [owner, name])
   const text = (list: List): string => draft[list] ?? rule?.[list]?.join('\n') ?? ''
   const hosts = (list: List): string[] | undefined => (text(list).trim() ? splitList(text(list)) : undefined)
   const entries = (list: AskList): string[] => splitEntries(list, text(list))
@@ -83,8 +97,18 @@ export function SiteRuleCard({ owner, rule }: { owner: string; rule: SiteRule | 
           {owner === EVERYONE ? <Users /> : <OwnerName owner={known ?? { name, color: colorOf(owner) }} />}
           {owner === EVERYONE && name}
         </h2>
+        {draftText && (
+          <>
+            <span className="pill" data-activity="waiting">
+              Not saved yet
+            </span>
+            <Button look="quiet" onClick={() => (setDraft({}), setProblem(undefined))}>
+              Discard
+            </Button>
+          </>
+        )}
         {rule && <IconButton icon={Trash2} label="Remove rules" onClick={remove} />}
-        <Button type="submit" look="primary" disabled={Object.keys(draft).length === 0}>
+        <Button type="submit" look="primary" disabled={!draftText}>
           Save
         </Button>
       </div>
@@ -95,8 +119,8 @@ export function SiteRuleCard({ owner, rule }: { owner: string; rule: SiteRule | 
         </p>
       )}
       <div className="rule-lists">
-        {list('allow', 'Allowed hosts', 'If any are listed, all others are blocked.')}
-        {list('block', 'Blocked hosts', 'Blocked even if they are allowed too.')}
+        {list('allow', 'Allowed hosts', 'If any are listed, others give only scripts, styles and media.')}
+        {list('block', 'Blocked hosts', 'No request reaches these, even if they are allowed too.')}
       </div>
       <div className="row">
         <h3 className="grow">Ask first</h3>
@@ -110,7 +134,7 @@ export function SiteRuleCard({ owner, rule }: { owner: string; rule: SiteRule | 
       </div>
       {rule?.alwaysAllow &&
         list('alwaysAllow', 'No longer asks', 'What you allowed for a site. Remove a line to be asked again.')}
-      <Problem text={problem ?? storedFaults.join('\n')} warning={!problem} />
+      <Problem text={problem ?? firstFew(storedFaults).join('\n')} warning={!problem} />
     </form>
   )
 }

@@ -6,9 +6,10 @@ import { Problem } from '../controls/problem'
 import { useHost } from '../host/host-state'
 import { useResource } from '../host/use-resource'
 import { ownerChoices } from '../model/groups'
+import { useDraftNames } from '../state/drafts'
 import { openOverlay } from '../state/overlay'
 import { openPage, useView } from '../state/view'
-import { SiteRuleCard } from './site-rule-card'
+import { RULE_DRAFT, SiteRuleCard } from './site-rule-card'
 import { SiteRuleTest } from './site-rule-test'
 
 /** No client id has a space. */
@@ -20,6 +21,7 @@ export function SiteRules(): ReactNode {
   const owners = useHost((state) => state.owners)
   const rules = new Map(Object.entries(data?.settings.siteRules ?? {}))
   const named = [...rules.keys()].filter((name) => name !== EVERYONE)
+  const unsaved = useDraftNames(RULE_DRAFT)
   const choices = ownerChoices(owners, named)
 
   const add = (owner: string): void =>
@@ -50,12 +52,12 @@ export function SiteRules(): ReactNode {
       <div className="stack narrow">
         <p className="muted">
           One host a line: <code>example.com</code> covers its subdomains too, and <code>*.example.com</code> only them.
-          An agent must pass its own rules and those for all, in navigations, redirects, popups and frames; a blocked
-          attempt shows in the timeline. Rules guard against mistakes and are no sandbox.
+          An agent must pass its own rules and those for all. A rule applies to open pages at once, and a refused host
+          shows in the timeline. Rules guard against mistakes and are no sandbox.
         </p>
         <Problem text={error} />
         {data &&
-          [...new Set([subject ?? EVERYONE, EVERYONE, ...named])].map((owner) => (
+          [...new Set([subject ?? EVERYONE, EVERYONE, ...named, ...unsaved])].map((owner) => (
             <SiteRuleCard key={owner} owner={owner} rule={rules.get(owner)} />
           ))}
         <SiteRuleTest owners={choices} />

@@ -1,4 +1,4 @@
-import { BookmarkCheck, Ellipsis, Plus, RefreshCw, Star, StarOff, Trash2, Undo2 } from 'lucide-react'
+import { BookmarkCheck, Ellipsis, Link2, Plus, RefreshCw, Star, StarOff, Trash2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatBytes } from '../../shared/amounts'
 import { route } from '../../shared/route'
@@ -16,6 +16,14 @@ import { post, request } from '../host/api'
 import { useResource } from '../host/use-resource'
 import { confirm, openOverlay } from '../state/overlay'
 import { toast } from '../state/toasts'
+
+const undoPush = (name: string): void =>
+  attempt(post<PushResult>(route`/api/templates/${name}/push/undo`), ({ sessions, warnings }) => {
+    toast({ text: `Put back the earlier logins of ${count(sessions.length, 'session')}` })
+    if (warnings.length > 0) toast({ text: warnings.join(' '), failed: true })
+  })
+
+const follow = (template: TemplateView): void => openOverlay({ type: 'follow-sites', template })
 
 async function push(name: string, options: { all: boolean; force?: boolean }): Promise<void> {
   const { sessions, skipped, warnings } = await post<PushResult>(route`/api/templates/${name}/push`, options)
@@ -38,7 +46,8 @@ async function push(name: string, options: { all: boolean; force?: boolean }): P
   if (warnings.length > 0) toast({ text: warnings.join(' '), failed: true })
 }
 
-function templateActions({ name, isDefault, canUndo }: TemplateView): Action[] {
+function templateActions(template: TemplateView): Action[] {
+  const { name, isDefault, canUndo, canUndoPush } = template
   return available(
     {
       label: isDefault ? 'Stop using by default' : 'Use by default',
@@ -52,12 +61,14 @@ function templateActions({ name, isDefault, canUndo }: TemplateView): Action[] {
         confirm({
           title: `Push ${name} to the sessions that started from it?`,
           consequence:
-            "Its cookies and local storage replace the sessions' own. A site whose cookies changed in a session after the template was saved is skipped there.",
+            "Its cookies and storage replace the sessions' own, except what is newer there. You can undo it.",
           verb: 'Push logins',
           option: 'Push to all other sessions too',
           run: (all) => push(name, { all }),
         }),
     },
+    canUndoPush === true && { label: 'Undo the last push', icon: Undo2, run: () => undoPush(name) },
+    { label: 'Follow sites', icon: Link2, run: () => follow(template) },
     canUndo && {
       label: 'Swap with its previous version',
       icon: Undo2,
@@ -106,13 +117,24 @@ export function Templates(): ReactNode {
         </Empty>
       )}
       {data && data.length > 0 && (
-        <Table label="Templates" columns={['Template', 'Sites', 'Saved', '#Size']}>
+        <Table label="Templates" columns={['Template', 'Signed in to', 'Follows', 'Saved', '#Size']}>
           {data.map((template) => (
             <tr key={template.name}>
               <th scope="row">
                 {template.name} {template.isDefault && <span className="pill">Default</span>}
               </th>
-              <td className="truncate">{template.sites?.join(', ') ?? 'All'}</td>
+              <td className="truncate" title={template.signedInTo.join(', ')}>
+                {template.signedInTo.join(', ')}
+              </td>
+              <td className="truncate">
+                {template.follows.length > 0 ? (
+                  template.follows.join(', ')
+                ) : (
+                  <Button icon={Link2} onClick={() => follow(template)}>
+                    Follow sites
+                  </Button>
+                )}
+              </td>
               <td>
                 <Ago at={template.savedAt} />
               </td>

@@ -1,6 +1,7 @@
 import { History } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { colorOf } from '../../shared/colors'
+import { sessionOf } from '../../shared/names'
 import { route } from '../../shared/route'
 import type { TimelineEntry, TimelineRow } from '../../shared/watch'
 import { clip, titleOf } from '../../shared/words'
@@ -19,15 +20,19 @@ import { openPage, useView, viewTab } from '../state/view'
 const PAGE_SIZE = 300
 
 /** Whose entry it is, and on which tab. */
-function Source({ owner, tab, title }: TimelineEntry): ReactNode {
-  const known = useHost(({ owners }) => owners.find(({ id }) => id === owner))
+function Source({ owner, ownerName, tab, title }: TimelineEntry): ReactNode {
+  const known = useHost(({ owners }) => owners.find(({ id }) => id === sessionOf(owner ?? '')))
   const name = useHost(({ tabs }) => {
     const open = title === undefined && tabs.find(({ id }) => id === tab)
     return open ? clip(titleOf(open), 80) : (title ?? 'A closed tab')
   })
   return (
     <span className="row timeline-source">
-      {owner === null ? <span /> : <OwnerName owner={known ?? { name: owner, color: colorOf(owner) }} />}
+      {owner === null ? (
+        <span />
+      ) : (
+        <OwnerName owner={{ name: ownerName ?? owner, color: known?.color ?? colorOf(sessionOf(owner)) }} />
+      )}
       {tab === null ? (
         <span />
       ) : (
@@ -55,8 +60,8 @@ export function Timeline(): ReactNode {
   const { data, error } = useResource<TimelineRow[]>(path, before ? 60_000 : 2000)
   const entries = data?.slice(-PAGE_SIZE)
   const earlier = data && data.length > PAGE_SIZE ? entries?.[0]?.cursor : undefined
-  const logged = useResource<string[]>('/api/timeline/owners', 10_000).data ?? []
-  const others = [subject, ...logged, ...(data ?? []).map(({ owner }) => owner)].filter((id) => id !== null)
+  const logged = new Map(useResource<[string, string][]>('/api/timeline/names', 10_000).data)
+  const others = [subject, ...logged.keys(), ...(data ?? []).map(({ owner }) => owner)].filter((id) => id !== null)
 
   const turnTo = (next: string[]): void => {
     setPaging({ query, cursors: next })
@@ -74,7 +79,7 @@ export function Timeline(): ReactNode {
             onChange={(event) => openPage('timeline', event.target.value || null)}
           >
             <option value="">All agents</option>
-            {ownerChoices(owners, others).map(({ id, name }) => (
+            {ownerChoices(owners, others, logged).map(({ id, name }) => (
               <option key={id} value={id}>
                 {name}
               </option>

@@ -1,12 +1,12 @@
 // Keeps the window's address and the view in step, so that a reload, Back and Forward work.
 import { followHost } from '../host/host-state'
-import { hashOf, placeOf } from '../model/address'
+import { hashOf, viewAddressOf } from '../model/address'
 import { NO_FILTER } from '../model/groups'
 import { closeOverlay } from '../state/overlay'
 import { useView, type View } from '../state/view'
 
-const addressOf = ({ page, subject, filter, viewing }: View): string =>
-  hashOf({ page, viewing, owner: page === 'tabs' ? filter.owner : subject })
+const addressOf = ({ page, subject, filter, viewing, step }: View): string =>
+  hashOf({ page, viewing, step, owner: page === 'tabs' ? filter.owner : subject })
 
 /** Goes where the address says. Returns its one-time code instead, if it is a link from `tabyard open`. */
 function readAddress(): string | null {
@@ -15,13 +15,13 @@ function readAddress(): string | null {
     history.replaceState(null, '', addressOf(useView.getState()))
     return code
   }
-  const { page, owner, viewing } = placeOf(location.hash)
-  history.replaceState(null, '', hashOf({ page, owner, viewing }))
+  const { page, owner, viewing, step } = viewAddressOf(location.hash)
+  history.replaceState(null, '', hashOf({ page, owner, viewing, step }))
   closeOverlay()
   useView.setState((view) =>
     page === 'tabs'
-      ? { page, viewing, subject: null, filter: { ...view.filter, owner } }
-      : { page, viewing, subject: owner, filter: NO_FILTER },
+      ? { page, viewing, step, subject: null, filter: { ...view.filter, owner } }
+      : { page, viewing, step, subject: owner, filter: NO_FILTER },
   )
   return null
 }
@@ -33,7 +33,10 @@ export function followAddress(): void {
     const code = readAddress()
     if (code) void followHost(code)
   })
-  useView.subscribe((view) => {
-    if (addressOf(view) !== location.hash) history.pushState(null, '', addressOf(view))
+  useView.subscribe((view, before) => {
+    if (addressOf(view) === location.hash) return
+    // Back leaves a replay, rather than going through its steps.
+    const isOnlyStep = addressOf({ ...view, step: null }) === addressOf({ ...before, step: null })
+    history[isOnlyStep ? 'replaceState' : 'pushState'](null, '', addressOf(view))
   })
 }

@@ -1,5 +1,5 @@
 import { Command, CornerDownRight, Plus } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import logo from '../../resources/icons/icon.svg'
 import { count } from '../../shared/words'
 import { useDropTarget } from '../board/use-drop-target'
@@ -30,7 +30,14 @@ function Agent({ group: { owner, tabs, activity } }: { group: Group }): ReactNod
         onClick={() => setFilter({ ...NO_FILTER, ...(chosen ? {} : only) })}
       >
         {owner?.parent ? <CornerDownRight /> : <Avatar owner={owner} />}
-        <span className="grow truncate">{name}</span>
+        <span className="grow agent-name">
+          {name.split(/(?<=[/:@_])/).map((part, index) => (
+            <Fragment key={index}>
+              {part}
+              <wbr />
+            </Fragment>
+          ))}
+        </span>
         {owner && <Status activity={activity} iconOnly />}
         <span className="tally" aria-hidden>
           {tabs.length}
@@ -48,7 +55,7 @@ export function Sidebar(): ReactNode {
   const current = useView(({ page }) => (page === 'replay' ? 'timeline' : page))
   const groups = groupTabs(state)
   const tallies = { tabs: state.tabs.length, sessions: state.sessions.length, browsers: state.browsers.length }
-  const asking = state.approvals.length > 0 || state.tabs.some((tab) => tab.help)
+  const asking = state.waits.length > 0
 
   return (
     <aside className="sidebar" aria-label="Sidebar">

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react'
+import { useEffectEvent, useLayoutEffect } from 'react'
 
 /** Runs these for single keys pressed anywhere but in a dialog, a menu or, unless `inFields`, a field. */
 export function useShortcuts(shortcuts: Record<string, () => void>, { inFields = false } = {}): void {
@@ -10,7 +10,8 @@ export function useShortcuts(shortcuts: Record<string, () => void>, { inFields =
     event.preventDefault()
     run()
   })
-  useEffect(() => {
+  // Before the paint, so that a key works as soon as the person can see what it is for.
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => onKeyDown(event)
     window.addEventListener('keydown', listener)
     return () => window.removeEventListener('keydown', listener)

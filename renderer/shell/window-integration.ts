@@ -1,6 +1,5 @@
 // Connects the dashboard to its window: visibility, theme, notifications and global keys.
-import type { Snapshot } from '../../shared/api'
-import { helpRequestsOf } from '../../shared/help'
+import { headlineOf, isWorthNotifying } from '../../shared/waits'
 import { clip } from '../../shared/words'
 import { ownerName } from '../actions/tab-actions'
 import { IS_MAC } from '../controls/keys'
@@ -28,34 +27,20 @@ function followTheme(): void {
   apply()
 }
 
-function requestsIn({ tabs, approvals }: Snapshot): { id: string; tab: string | null; title: string; body: string }[] {
-  const help = tabs.flatMap((tab) =>
-    helpRequestsOf(tab).map(({ id, reason }) => ({
-      id,
-      tab: tab.id,
-      title: `${ownerName(tab.owner)} asks for your help`,
-      body: reason,
-    })),
-  )
-  return [
-    ...help,
-    ...approvals.map(({ id, tab, owner, what }) => ({ id, tab, title: `${ownerName(owner)} asks first`, body: what })),
-  ]
-}
-
 /** A browser's tab has no tray, so it counts what waits for the person in its title, and notifies if it may. */
 function announceRequests(): void {
   useHost.subscribe((state, before) => {
-    if (state.tabs === before.tabs && state.approvals === before.approvals) return
-    const requests = requestsIn(state)
-    document.title = requests.length > 0 ? `(${requests.length}) Tabyard` : 'Tabyard'
+    const { waits } = state
+    if (waits === before.waits) return
+    document.title = waits.length > 0 ? `(${waits.length}) Tabyard` : 'Tabyard'
     if (desktop || window.Notification?.permission !== 'granted' || document.hasFocus()) return
-    const known = new Set(requestsIn(before).map(({ id }) => id))
-    for (const { id, tab, title, body } of requests.filter((request) => !known.has(request.id))) {
-      new Notification(title, { body: clip(body, 200), tag: id }).onclick = () => {
-        window.focus()
-        viewTab(tab)
-      }
+    for (const wait of waits.filter(isWorthNotifying)) {
+      if (before.waits.some(({ id }) => id === wait.id)) continue
+      new Notification(headlineOf(wait, ownerName(wait.owner)), { body: clip(wait.text, 200), tag: wait.id }).onclick =
+        () => {
+          window.focus()
+          viewTab(wait.tab)
+        }
     }
   })
 }

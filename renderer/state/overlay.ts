@@ -1,6 +1,7 @@
 // The one dialog that is open, if any.
 import { create } from 'zustand'
 import type { SettingsPreview } from '../../shared/previews'
+import type { SessionView, TemplateView } from '../../shared/sessions'
 import type { RecordingView } from '../../shared/watch'
 
 export interface Confirmation {
@@ -21,6 +22,8 @@ export type Overlay =
   | ({ type: 'confirm' } & Confirmation)
   | { type: 'palette' | 'connect' | 'shortcuts' | 'reap' | 'add-remote' | 'name-client' }
   | { type: 'save-template'; from: string }
+  | { type: 'follow-sites'; template: TemplateView }
+  | { type: 'rename'; session: SessionView }
   | { type: 'report'; owner: string }
   | { type: 'inspect'; url: string }
   | { type: 'share-login'; tab: string }

@@ -9,6 +9,8 @@ export interface View {
   subject: string | null
   /** The tab in the large live view. */
   viewing: string | null
+  /** The cursor of the step that the replay shows, since the oldest steps drop off the front of a long run. */
+  step: string | null
   dragging: string | null
   filter: Filter
   /** False while the window is hidden, when nothing may stream or poll. */
@@ -19,19 +21,20 @@ export const useView = create<View>(() => ({
   page: 'tabs',
   subject: null,
   viewing: null,
+  step: null,
   dragging: null,
   filter: NO_FILTER,
   shown: !document.hidden,
 }))
 
-export function openPage(page: PageName, subject: string | null = null): void {
-  useView.setState({ page, subject, viewing: null, filter: NO_FILTER })
+export function openPage(page: PageName, subject: string | null = null, step: string | null = null): void {
+  useView.setState({ page, subject, step, viewing: null, filter: NO_FILTER })
 }
 
 export const viewTab = (viewing: string | null): void => useView.setState({ viewing })
 
 export function setFilter(change: Partial<Filter>): void {
-  useView.setState(({ filter }) => ({ page: 'tabs', viewing: null, filter: { ...filter, ...change } }))
+  useView.setState(({ filter }) => ({ page: 'tabs', viewing: null, step: null, filter: { ...filter, ...change } }))
 }
 
 export function goTo(to: Destination): void {

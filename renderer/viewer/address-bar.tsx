@@ -16,6 +16,7 @@ export function AddressBar({ url, input: { ready, navigation, send }, field, lea
   const [typed, setTyped] = useState<string | null>(null)
   const history = (action: 'back' | 'forward' | 'reload' | 'stop', isPossible = true) => ({
     disabled: !ready || !isPossible,
+    'data-repeats': action === 'back' || action === 'forward' || undefined,
     onClick: () => {
       send({ type: 'history', action })
       leave()
@@ -51,7 +52,11 @@ export function AddressBar({ url, input: { ready, navigation, send }, field, lea
         readOnly={!ready}
         value={typed ?? url}
         onChange={(event) => setTyped(event.target.value)}
-        onFocus={(event) => event.target.select()}
+        onFocus={({ target }) => {
+          // A new address under the selection would drop it, and what is typed would join that address.
+          if (ready) setTyped(url)
+          target.select()
+        }}
         onBlur={() => setTyped(null)}
         onKeyDown={(event) => {
           if (event.key !== 'Escape' || !ready) return

@@ -84,7 +84,13 @@ function PickerPrompt({ kind, value, min, max, step, send, cancelPrompt }: Picke
 }
 
 /** Whatever the page is waiting for that its picture does not show. */
-export function Prompt({ tab, input: { prompt, send, cancelPrompt } }: { tab: TabView; input: Input }): ReactNode {
+export function Prompt({
+  tab,
+  input: { prompt, send, unsentBytes, cancelPrompt },
+}: {
+  tab: TabView
+  input: Input
+}): ReactNode {
   const answering = { send, cancelPrompt }
   switch (prompt?.type) {
     case undefined:
@@ -98,6 +104,6 @@ export function Prompt({ tab, input: { prompt, send, cancelPrompt } }: { tab: Ta
     case 'drop-down':
       return <DropDown options={prompt.options} send={send} />
     case 'file-chooser':
-      return <FileChooser multiple={prompt.multiple} folder={prompt.folder} send={send} />
+      return <FileChooser multiple={prompt.multiple} folder={prompt.folder} send={send} unsentBytes={unsentBytes} />
   }
 }

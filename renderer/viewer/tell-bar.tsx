@@ -1,18 +1,27 @@
 import { Crosshair, SendHorizontal, X } from 'lucide-react'
-import { useEffect, useRef, useState, type FormEvent, type ReactNode } from 'react'
+import { useEffect, useRef, type FormEvent, type ReactNode } from 'react'
 import type { OwnerView, TabView } from '../../shared/api'
 import { route } from '../../shared/route'
 import { attempt } from '../actions/action'
 import { Delivery } from '../board/delivery'
+import { NoteInput } from '../board/note-input'
 import { Button, IconButton } from '../controls/button'
 import { post } from '../host/api'
-import { useDraft } from '../state/drafts'
+import { useHost } from '../host/host-state'
+import { useNote, withNote } from '../state/notes'
 import { startPointing, stopPointing, usePointing } from '../state/pointing'
 
-/** Sends the tab's agent a message, about an element or not. During a take-over, the hand-back sends it too. */
-export function TellBar({ tab, owner }: { tab: TabView; owner: OwnerView }): ReactNode {
-  const [text, setText] = useDraft(`tell ${tab.id}`)
-  const [isSending, setSending] = useState(false)
+interface TellBarProps {
+  tab: TabView
+  owner: OwnerView
+  /** Given while the agent asks for help. The note then goes with the answer, and Enter is Done. */
+  finishHelp?(): void
+}
+
+/** The live view's one note. It is sent as a message, about an element or not, or with an answer or the hand-back. */
+export function TellBar({ tab, owner, finishHelp }: TellBarProps): ReactNode {
+  const [text] = useNote(owner.id)
+  const isAsking = useHost(({ approvals }) => approvals.some((approval) => approval.tab === tab.id))
   const isPointing = usePointing((pointing) => pointing.tab === tab.id)
   const element = usePointing(({ pointed }) => (isPointing ? pointed?.element : undefined))
   const field = useRef<HTMLInputElement>(null)
@@ -20,16 +29,25 @@ export function TellBar({ tab, owner }: { tab: TabView; owner: OwnerView }): Rea
 
   const send = (event: FormEvent): void => {
     event.preventDefault()
-    if (isSending) return
-    setSending(true)
-    const sent = post(route`/api/owners/${owner.id}/message`, { text, tab: tab.id, element })
+    if (!text.trim()) return
     attempt(
-      sent.finally(() => setSending(false)),
-      () => (setText(''), stopPointing()),
+      withNote(owner.id, (note) => post(route`/api/owners/${owner.id}/message`, { text: note, tab: tab.id, element })),
+      stopPointing,
     )
   }
-  const usual =
-    tab.controlMode === 'person' ? `A note for ${owner.name}, sent when you hand back` : `Tell ${owner.name}…`
+  const withAnswer = `A note for ${owner.name}, sent with your answer`
+  if (finishHelp && !isPointing) {
+    return (
+      <div className="row tell-bar">
+        <NoteInput owner={owner.id} placeholder={withAnswer} onEnter={finishHelp} />
+      </div>
+    )
+  }
+  const usual = isAsking
+    ? withAnswer
+    : tab.controlMode === 'person'
+      ? `A note for ${owner.name}, sent when you hand back`
+      : `Tell ${owner.name}…`
   return (
     <form className="row tell-bar" aria-label="Point and tell" onSubmit={send}>
       {element ? (
@@ -48,13 +66,10 @@ export function TellBar({ tab, owner }: { tab: TabView; owner: OwnerView }): Rea
           Point
         </Button>
       )}
-      <input
+      <NoteInput
         ref={field}
-        aria-label="Message for the agent"
+        owner={owner.id}
         placeholder={isPointing && !element ? 'Click an element in the picture' : usual}
-        maxLength={4000}
-        value={text}
-        onChange={(event) => setText(event.target.value)}
       />
       <Button type="submit" icon={SendHorizontal} disabled={!text.trim()}>
         Send

@@ -30,6 +30,7 @@ export interface Input extends Omit<InputState, 'prompts'> {
   prompt: Prompt | undefined
   cancelPrompt(): void
   send(message: InputMessage): void
+  unsentBytes(): number
 }
 
 const CLOSED: InputState = {
@@ -43,6 +44,7 @@ function after(state: InputState, event: InputEvent): InputState {
   if (event.type === 'ready') return { ...state, ready: true }
   if (event.type === 'navigation') return { ...state, navigation: event }
   if (event.type === 'auth-ended') return { ...state, prompts: without('auth-required') }
+  if (event.type === 'file-chooser-ended') return { ...state, prompts: without('file-chooser') }
   if (event.type === 'passkey' && !event.waiting) return { ...state, prompts: without('passkey') }
   if (!(event.type in CANCELS)) return state
   const prompt = event as Prompt
@@ -94,12 +96,14 @@ export function useInput(tab: string, isTakenOver: boolean): Input {
 
   const send = useCallback((message: InputMessage) => {
     socket.current?.send(message)
-    // A passkey's prompt stays until the host says that the request has ended.
-    const isAnswered = ({ type }: Prompt): boolean => type !== 'passkey' && CANCELS[type].type === message.type
+    // These stay until the host says that they have ended.
+    const isAnswered = ({ type }: Prompt): boolean =>
+      type !== 'passkey' && type !== 'file-chooser' && CANCELS[type].type === message.type
     if (Object.values(CANCELS).some(({ type }) => type === message.type))
       setState((old) => ({ ...old, prompts: old.prompts.filter((prompt) => !isAnswered(prompt)) }))
   }, [])
 
+  const unsentBytes = useCallback(() => socket.current?.unsentBytes() ?? 0, [])
   const prompt = prompts.at(-1)
-  return { ...state, prompt, send, cancelPrompt: () => prompt && send(CANCELS[prompt.type]) }
+  return { ...state, prompt, send, unsentBytes, cancelPrompt: () => prompt && send(CANCELS[prompt.type]) }
 }

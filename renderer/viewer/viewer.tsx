@@ -3,6 +3,8 @@ import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { TabView } from '../../shared/api'
 import { helpRequestsOf } from '../../shared/help'
 import { clip, titleOf } from '../../shared/words'
+import { answerHelp } from '../actions/answer-actions'
+import { startAction } from '../actions/session-actions'
 import { answerDialog, controlAction, recordAction, windowAction } from '../actions/tab-actions'
 import { ApprovalAnswer } from '../board/approval-card'
 import { HelpAnswer } from '../board/help-answer'
@@ -36,6 +38,9 @@ function LiveTab({ tab }: { tab: TabView }): ReactNode {
   const input = useInput(tab.id, isTakenOver)
   const root = takenOverRoot(state.tabs, tab)
   const asking = tab.help ? tab : root
+  const requests = helpRequestsOf(asking)
+  const afterAnswer = requests.length === 1 ? close : undefined
+  const finishHelp = requests[0] && answerHelp.bind(null, asking, requests[0].id, 'done', afterAnswer)
   const timeline = usePreferences((preferences) => preferences.timeline)
   const [menu, setMenu] = useState<TabMenu>(null)
   const sink = useRef<HTMLTextAreaElement>(null)
@@ -74,13 +79,13 @@ function LiveTab({ tab }: { tab: TabView }): ReactNode {
         />
         <ActionButton action={controlAction(root, tab.id)} look={isTakenOver && asking.help ? 'plain' : 'primary'} />
       </header>
-      {helpRequestsOf(asking).map(({ id, reason }, _, all) => (
+      {requests.map(({ id, reason }) => (
         <div key={id} className="row banner" data-activity="waiting">
           <BellRing />
           <p className="grow help-reason">
             <strong>{owner?.name ?? 'The agent'} asks:</strong> {reason}
           </p>
-          <HelpAnswer tab={asking} id={id} onAnswer={all.length === 1 ? close : undefined} />
+          <HelpAnswer tab={asking} id={id} onAnswer={afterAnswer} />
         </div>
       ))}
       {state.approvals.map(
@@ -101,13 +106,13 @@ function LiveTab({ tab }: { tab: TabView }): ReactNode {
           <AddressBar url={tab.url} input={input} field={address} leave={() => sink.current?.focus()} />
           <RelatedTabs tab={tab} />
           <Stage tab={tab} input={input} sink={sink} address={address} />
-          {owner?.takesTabs && <TellBar tab={tab} owner={owner} />}
+          {owner?.takesTabs && <TellBar tab={tab} owner={owner} finishHelp={finishHelp} />}
           <p className="row viewer-foot hint">
             {isTakenOver && <Hand />}
             <span className="truncate">
               {isTakenOver &&
                 (owner
-                  ? `${owner.name} waits until you hand this tab back.`
+                  ? `${owner.name} waits until you hand this tab back, and cannot see passwords or codes that you enter.`
                   : 'No agent can use this tab until you hand it back.')}
               {!isTakenOver &&
                 (tab.viewOnly ? 'This tab can only be watched.' : 'Watching changes nothing for the agent.')}
@@ -131,6 +136,10 @@ export function Viewer({ id }: { id: string }): ReactNode {
   useEffect(() => frame.current?.focus(), [])
   useShortcuts(tab ? {} : { Escape: close })
   useFollowPopups(id)
+  // A tab gets a new id when its session starts again.
+  const reopened = useHost(({ tabs }) => tabs.find(({ earlierId }) => earlierId === id)?.id)
+  const keeper = useHost(({ sessions }) => sessions.find(({ parkedTabs }) => parkedTabs.some((each) => each.id === id)))
+  useEffect(() => void (reopened && viewTab(reopened)), [reopened])
 
   return (
     <main ref={frame} className="viewer" aria-label="Live view" tabIndex={-1}>
@@ -138,8 +147,13 @@ export function Viewer({ id }: { id: string }): ReactNode {
         <LiveTab tab={tab} />
       ) : (
         <div className="viewer-body">
-          <Empty icon={MonitorOff} title="This tab is gone">
-            <p>It was closed, or its browser stopped. Its timeline is kept.</p>
+          <Empty icon={MonitorOff} title={keeper ? 'This tab is saved' : 'This tab is gone'}>
+            <p>
+              {keeper
+                ? `It comes back here when ${keeper.name} starts again.`
+                : 'It was closed, or its browser stopped. Its timeline is kept.'}
+            </p>
+            {keeper && <ActionButton action={startAction(keeper)} look="primary" />}
             <Button onClick={close}>All tabs</Button>
           </Empty>
           <TabTimeline tab={id} />

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { isWithin } from '../../../shared/names'
-import type { TimelineEntry } from '../../../shared/watch'
+import { isWithin } from '../../shared/names'
+import type { TimelineEntry } from '../../shared/watch'
 import type { Search } from './search'
 
 const DAY_MS = 24 * 3600_000
@@ -15,6 +15,7 @@ export const ARCHIVE_BOUNDS = { ageMs: 7 * DAY_MS, bytes: 32 << 20, fileBytes: 1
 interface FileSummary {
   tabs: Set<string | null>
   owners: Set<string | null | undefined>
+  namesByOwner: Map<string, string>
   /** The last search that had no match in it. The dashboard repeats its search every few seconds. */
   missed?: string
 }
@@ -23,6 +24,7 @@ function summaryOf(entries: TimelineEntry[]): FileSummary {
   return {
     tabs: new Set(entries.map(({ tab }) => tab)),
     owners: new Set(entries.flatMap(({ owner, from }) => [owner, from])),
+    namesByOwner: new Map(entries.flatMap(({ owner, ownerName }) => (owner ? [[owner, ownerName ?? owner]] : []))),
   }
 }
 
@@ -81,7 +83,7 @@ export class Archive {
     // Entries appended during this read are skipped: the caller already has them as unwritten drafts.
     const current = this.#current
     for (const name of this.#names()) {
-      if (search.isFull) break
+      if (search.isDone) break
       const known = this.#summariesByName.get(name)
       if (known && canSkip(known, search)) continue
       const entries = await this.#entriesIn(name, now, current)
@@ -90,13 +92,15 @@ export class Archive {
     }
   }
 
-  /** Every owner that has an entry. */
-  async owners(now = Date.now()): Promise<string[]> {
+  /** Every owner that has an entry, with the name in its latest. */
+  async owners(now = Date.now()): Promise<Map<string, string>> {
     const current = this.#current
-    const owners = []
-    for (const name of this.#names())
-      owners.push(...(this.#summariesByName.get(name) ?? summaryOf(await this.#entriesIn(name, now, current))).owners)
-    return [...new Set(owners)].filter((owner) => typeof owner === 'string')
+    const all = new Map<string, string>()
+    for (const name of this.#names().reverse()) {
+      const summary = this.#summariesByName.get(name) ?? summaryOf(await this.#entriesIn(name, now, current))
+      for (const [owner, called] of summary.namesByOwner) all.set(owner, called)
+    }
+    return all
   }
 
   /** Deletes the files that are too old, and the oldest of those that leave no room for another. */

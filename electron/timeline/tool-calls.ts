@@ -1,9 +1,9 @@
-import { formatSpan } from '../../../shared/amounts'
-import { clip } from '../../../shared/words'
-import type { ToolEnd, ToolFacts } from '../../relay/events'
-import { tabsOf } from '../../state/owners'
-import type { Store } from '../../state/store'
-import { Redactor } from './redactor'
+import { formatSpan } from '../../shared/amounts'
+import { clip } from '../../shared/words'
+import type { ToolEnd, ToolFacts } from '../relay/events'
+import { tabsOf } from '../state/owners'
+import type { Store } from '../state/store'
+import { Redactor } from '../system/redactor'
 import type { TabReporter } from './tab-reporter'
 import type { Draft, Timeline } from './timeline'
 
@@ -36,8 +36,6 @@ export class ToolCalls {
   ) {}
 
   started(owner: string, start: ToolStart): void {
-    // An MCP of release 0.1.0 gives its calls no id, so the next one ends the last.
-    if (start.call === undefined) this.ended(owner, {})
     // A tool that sends no command of its own is on the same tab as the call before it.
     const tabs = tabsOf(this.store.state, owner)
     const tab =
@@ -64,13 +62,13 @@ export class ToolCalls {
     const cause = error ? `: ${this.#redactor(tab).text(error)}` : ''
     let { entry } = call.draft
     if (call.draft.flushesLeft > 0) {
-      if (outcome && outcome !== 'ok') entry.text = `Called ${what}, which ${verb}${cause}`
+      if (outcome !== 'ok') entry.text = `Called ${what}, which ${verb}${cause}`
       call.draft.flushesLeft = 0
-    } else if (outcome) {
+    } else {
       // Its entry is on disk by now.
       const text = `${what} ${verb} after ${formatSpan(Date.now() - at)}${cause}`
       entry = this.timeline.note({ kind: 'tool', tab, owner, text }).entry
-    } else return
+    }
     entry.outcome = outcome
     this.reporterOf(tab ?? '')?.camera.picture(entry)
   }

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto'
 import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { sessionOf } from '../../../shared/names'
-import type { PictureView } from '../../../shared/watch'
-import { ignore } from '../../system/deadline'
+import { sessionOf } from '../../shared/names'
+import type { PictureView } from '../../shared/watch'
+import { ignore } from '../system/deadline'
 import { ARCHIVE_BOUNDS } from './archive'
 
 /** `count` bounds the index in memory, which the size alone does not where pages are plain. */
-export const PICTURE_BOUNDS = { ageMs: ARCHIVE_BOUNDS.ageMs, bytes: 128 << 20, count: 10_000 }
+const PICTURE_BOUNDS = { ageMs: ARCHIVE_BOUNDS.ageMs, bytes: 128 << 20, count: 10_000 }
 
 /** A JPEG has no place for a version, so its folder's name carries it. */
 const FORMAT = 'v1'

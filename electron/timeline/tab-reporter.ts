@@ -1,17 +1,18 @@
 import type { Protocol } from 'devtools-protocol'
-import type { TimelineKind } from '../../../shared/watch'
-import { count } from '../../../shared/words'
-import type { BrowserTab } from '../../browsers/browser-tab'
-import type { CdpSession } from '../../browsers/connection'
-import type { Params } from '../../browsers/message'
-import type { TargetSession } from '../../relay/target-session'
-import type { Store } from '../../state/store'
-import { ignore } from '../../system/deadline'
-import { onEachFrameSession } from '../frame-sessions'
+import type { TimelineKind } from '../../shared/watch'
+import { count } from '../../shared/words'
+import type { BrowserTab } from '../browsers/browser-tab'
+import type { CdpSession } from '../browsers/connection'
+import { onEachFrameSession } from '../browsers/frame-sessions'
+import type { Params } from '../browsers/message'
+import type { OpenBrowsers } from '../browsers/open-browsers'
+import type { TargetSession } from '../relay/target-session'
+import type { Store } from '../state/store'
+import { ignore } from '../system/deadline'
+import { Redactor } from '../system/redactor'
 import { clickTargetOf, measuredObject, describeClick, type ClickTarget } from './clicked'
 import { ConsoleErrorPairs } from './console-errors'
 import { RequestMethods, stackText } from './page-errors'
-import { Redactor } from './redactor'
 import { StepCamera, type CameraDeps } from './step-camera'
 import type { Draft, Timeline } from './timeline'
 
@@ -21,6 +22,8 @@ const DESCRIBING_MS = 2000
 const OPAQUE_OBJECT = /\[object \w+\]/g
 /** The rate limit for each kind of entry that a page can cause. Without it, one looping page would fill the archive. */
 const BURST = { entries: 20, ms: 10_000 }
+/** How Chrome logs what a site rule refused. That has an entry of its own, once for each host. */
+const REFUSED_BY_RULE = /net::ERR_BLOCKED_BY_CLIENT|^WebSocket connection .*net::ERR_INTERNET_DISCONNECTED/
 const LEFT_OUT = ' (more like this are left out)'
 const CLICKS = new Map([
   ['right', 'Right-clicked'],
@@ -36,7 +39,7 @@ interface NoteOptions {
 
 /** Writes timeline entries for what happens inside one tab: navigations, clicks, typing and errors. */
 export class TabReporter {
-  readonly redactor = new Redactor()
+  readonly redactor: Redactor
   readonly consoleErrors = new ConsoleErrorPairs()
   readonly requestMethods = new RequestMethods()
   readonly camera: StepCamera
@@ -55,8 +58,10 @@ export class TabReporter {
     private readonly tab: BrowserTab,
     private readonly timeline: Timeline,
     private readonly store: Store,
+    private readonly privacy: Pick<OpenBrowsers, 'seals' | 'secrets'>,
     camera: CameraDeps,
   ) {
+    this.redactor = new Redactor((text) => privacy.secrets.hide(text, { tab: tab.id }))
     this.camera = new StepCamera(tab, camera)
     this.#url = this.redactor.url(tab.url)
     // A tab that is opened with a URL may have loaded it before this listens.
@@ -76,10 +81,10 @@ export class TabReporter {
     onEachFrameSession(this.tab, (session) => (void this.#readConsole(session), ignore))
   }
 
-  /** The title for the tab's entries. It is not read while the person has the tab, since their pages are private. */
+  /** The title for the tab's entries. It is not read while the tab is sealed, since the person's pages are private. */
   title(): string | undefined {
     const tab = this.store.state.tabs.get(this.tab.id)
-    if (tab?.owner && tab.controlMode === 'agent') this.#title = this.redactor.title(tab.title, tab.url)
+    if (tab?.owner && !this.privacy.seals.isOn(tab.id)) this.#title = this.redactor.title(tab.title, tab.url)
     return this.#title
   }
 
@@ -128,7 +133,7 @@ export class TabReporter {
     options: NoteOptions = { repeats: false },
   ): Draft | undefined {
     const tab = this.store.state.tabs.get(this.tab.id)
-    return tab?.owner && tab.controlMode === 'agent' ? this.noteRateLimited(kind, words, options) : undefined
+    return tab?.owner && !this.privacy.seals.isOn(tab.id) ? this.noteRateLimited(kind, words, options) : undefined
   }
 
   /** `Console` only reports, whereas `Runtime.enable` makes previews of what is logged, which a page can detect. */
@@ -157,7 +162,7 @@ export class TabReporter {
 
   #listen(session: CdpSession): void {
     session.on('Log.entryAdded', ({ entry: { level, source, text, url = '', networkRequestId } }) => {
-      if (level !== 'error' || url.endsWith('/favicon.ico')) return
+      if (level !== 'error' || url.endsWith('/favicon.ico') || REFUSED_BY_RULE.test(text)) return
       if (source !== 'network')
         return this.#notePageError('console-error', () => `Console error: ${this.redactor.text(text)}`)
       const cause = /net::\w+|(?<=status of )\d+/.exec(text)?.[0] ?? 'no answer'

@@ -1,8 +1,8 @@
 // An owner's run as one HTML file. It has no script, and its policy forbids every request.
 import { html, raw } from 'hono/html'
-import { clickMark, isError, PICTURE_WARNING, STEPS_IN_A_RUN } from '../../../shared/review'
-import type { TimelineRow } from '../../../shared/watch'
-import { count } from '../../../shared/words'
+import { clickMark, isError, PICTURE_WARNING, STEPS_IN_A_REPLAY } from '../../shared/review'
+import type { TimelineRow } from '../../shared/watch'
+import { count } from '../../shared/words'
 
 /** Past this, the oldest steps go without their pictures, so that the file still opens quickly. */
 const PICTURE_BYTES = 48 << 20
@@ -24,7 +24,7 @@ img { display: block; max-width: min(480px, 100%); max-height: 480px; outline: 1
 .click { position: absolute; width: 22px; height: 22px; translate: -50% -50%; border: 3px solid #f0323c; border-radius: 50%; box-shadow: 0 0 0 2px #fff }
 `
 
-export interface Run {
+export interface Placement {
   name: string
   /** Oldest first. */
   steps: TimelineRow[]
@@ -35,7 +35,10 @@ export interface Run {
 const timeText = (at: number): string => new Date(at).toLocaleString('sv')
 
 /** Steps that share a picture show it once, at the last of them, and again for each click. */
-async function picturesOf({ steps, readPicture }: Run): Promise<{ byStep: Map<TimelineRow, string>; isCut: boolean }> {
+async function picturesOf({
+  steps,
+  readPicture,
+}: Placement): Promise<{ byStep: Map<TimelineRow, string>; isCut: boolean }> {
   const byStep = new Map<TimelineRow, string>()
   const shown = new Set(steps.flatMap(({ click, picture }) => (click && picture ? picture.id : [])))
   let bytes = 0
@@ -50,7 +53,7 @@ async function picturesOf({ steps, readPicture }: Run): Promise<{ byStep: Map<Ti
 }
 
 /** `html` escapes every value, so a page's words stay text. */
-export async function reportOf(run: Run): Promise<string> {
+export async function reportOf(run: Placement): Promise<string> {
   const { name, steps, nameOf } = run
   const { byStep, isCut } = await picturesOf(run)
   const errors = steps.flatMap((step, index) => (isError(step) ? index + 1 : []))
@@ -81,7 +84,7 @@ ${jpeg && html`<figure><img alt="The page after step ${index + 1}" src="data:ima
 <style>${raw(STYLE)}</style>
 <h1>What ${name} did</h1>
 <p class="muted">${count(steps.length, 'step')}, ${count(errors.length, 'error')}. ${span}.</p>
-${steps.length >= STEPS_IN_A_RUN && html`<p class="muted">Earlier steps are left out.</p>`}
+${steps.length >= STEPS_IN_A_REPLAY && html`<p class="muted">Earlier steps are left out.</p>`}
 ${isCut && html`<p class="muted">The oldest pictures are left out, to keep this file small.</p>`}
 ${byStep.size > 0 && html`<p class="warning">${PICTURE_WARNING}</p>`}
 ${errors.length > 0 && html`<nav aria-label="Errors">Errors at step ${errors.map((number) => html`<a href="#step-${number}">${number}</a> `)}</nav>`}

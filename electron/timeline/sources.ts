@@ -1,10 +1,11 @@
 import type { Protocol } from 'devtools-protocol'
-import { clip } from '../../../shared/words'
-import type { Relay } from '../../relay/relay'
-import { isOwner } from '../../state/owners'
-import { Redactor } from './redactor'
-import { describePauses, describeTabChange } from './store-changes'
+import { clip } from '../../shared/words'
+import type { Relay } from '../relay/relay'
+import { nameOf } from '../state/owner-names'
+import { isOwner } from '../state/owners'
+import { Redactor } from '../system/redactor'
 import type { CameraDeps } from './step-camera'
+import { describePauses, describeTabChange } from './store-changes'
 import { TabReporter } from './tab-reporter'
 import type { Timeline } from './timeline'
 import { ToolCalls } from './tool-calls'
@@ -28,7 +29,7 @@ export function feedTimeline(
   relay: Relay,
   camera: CameraDeps,
 ): (tab: string) => TabReporter | undefined {
-  const { store, fleet } = relay
+  const { store, openBrowsers } = relay
   const reportersByTab = new Map<string, TabReporter>()
   const redactorOf = (tab: string): Redactor => reportersByTab.get(tab)?.redactor ?? new Redactor()
   const lastDenials = new WeakMap<object, { at: number; text: string }>()
@@ -36,9 +37,11 @@ export function feedTimeline(
   const toolCalls = new ToolCalls(timeline, store, (tab) => reportersByTab.get(tab))
   timeline.titleOf = (tab) => reportersByTab.get(tab)?.title()
 
-  fleet.on('tab-opened', (tab) => {
-    if (store.state.tabs.has(tab.id)) reportersByTab.set(tab.id, new TabReporter(tab, timeline, store, camera))
+  openBrowsers.on('tab-opened', (tab) => {
+    if (store.state.tabs.has(tab.id))
+      reportersByTab.set(tab.id, new TabReporter(tab, timeline, store, openBrowsers, camera))
   })
+  openBrowsers.seals.on('began', ({ tab }) => reportersByTab.get(tab.id)?.camera.cancel())
   store.react(({ tabs, before, after }) => {
     for (const note of describePauses(before, after)) timeline.note(note)
     if (before.sessions !== after.sessions || before.subagents !== after.subagents)
@@ -48,7 +51,7 @@ export function feedTimeline(
       if (openedOrClosed?.owner && !openedOrClosed.opener) toolCalls.used(openedOrClosed.owner, change.key, true)
       for (const note of describeTabChange(after, change, redactorOf(change.key))) timeline.note(note)
       if (change.after?.owner) reportersByTab.get(change.key)?.startReadingConsole()
-      if (change.after?.controlMode !== 'agent') reportersByTab.get(change.key)?.camera.cancel()
+      if (!change.after) reportersByTab.get(change.key)?.camera.cancel()
       if (!change.after) reportersByTab.delete(change.key)
     }
   })
@@ -78,7 +81,7 @@ export function feedTimeline(
   relay.on('tool', (owner, tool, facts) => toolCalls.started(owner, { tool, ...facts }))
   relay.on('tool-ended', (owner, end) => toolCalls.ended(owner, end))
   relay.on('killed', (owner, closeTabs) => {
-    const name = clip(store.state.sessions.get(owner)?.name ?? owner, 128)
+    const name = clip(nameOf(store.state, owner), 128)
     timeline.note({
       kind: 'killed',
       tab: null,
@@ -111,7 +114,7 @@ export function feedTimeline(
     timeline.note({ kind: outcome === null || outcome === 'allowed' ? 'help' : 'denied', tab, owner, text })
   })
   relay.on('denied', (client, tab, method, reason) => {
-    const text = `Denied ${method} to ${client.owner}: ${clip(reason.replace(/^(Session|Target) \S+/, 'the tab'), 200)}`
+    const text = `Denied ${method} to ${nameOf(store.state, client.owner)}: ${clip(reason.replace(/^(Session|Target) \S+/, 'the tab'), 200)}`
     const last = lastDenials.get(client)
     if (last?.text === text && performance.now() - last.at < DENIAL_MS) return
     lastDenials.set(client, { at: performance.now(), text })

@@ -1,21 +1,36 @@
 import { randomBytes } from 'node:crypto'
-import type { PictureView, TimelineEntry } from '../../../shared/watch'
-import type { BrowserTab } from '../../browsers/browser-tab'
-import { ignore, settlesWithin } from '../../system/deadline'
-import { onEachFrameSession } from '../frame-sessions'
-import { screenshotOf, type Frame, type Viewer } from '../screencast'
+import type { PictureView, TimelineEntry } from '../../shared/watch'
+import type { BrowserTab } from '../browsers/browser-tab'
+import { onEachFrameSession } from '../browsers/frame-sessions'
+import { screenshotOf, type Frame, type Viewer } from '../live-view/screencast'
+import { ignore, settlesWithin } from '../system/deadline'
+import { KeyedMutex } from '../system/keyed-mutex'
 
-const SHAPE = { maxWidth: 640, maxHeight: 640, quality: 60, maxFps: 1 }
+/** Wide enough to read a desktop page's text, also where the page is tall. */
+const SHAPE = { maxWidth: 960, maxHeight: 1920, quality: 60, maxFps: 1 }
 /** Time for the page to draw what the action did. */
 const SETTLE_MS = 120
 /** The least time between two pictures of a tab. Quicker steps share one, which bounds what pictures cost the agent. */
 const GAP_MS = 400
+/** The least time between two pictures of any tabs. */
+const TURN_MS = 250
 /** How long a picture waits for a page that is still loading. */
 const LOADING_MS = 1500
 /** How long to wait for a frame: if a running screencast has one already, and if not. */
 const FRAME_MS = { newer: 250, first: 2000 }
 
+/** Has all tabs' pictures take turns, so that they cost ten busy agents little more than they cost one. */
+export class PictureLine {
+  readonly #turns = new KeyedMutex()
+
+  /** `take` says whether it has used its turn. */
+  join(take: () => boolean): void {
+    void this.#turns.run('', async () => take() && new Promise((resolve) => setTimeout(resolve, TURN_MS).unref()))
+  }
+}
+
 export interface CameraDeps {
+  line: PictureLine
   /** The owner whose steps are pictured now. Undefined while the person has the tab, or pictures are off. */
   ownerToPicture(tab: string): string | undefined
   /** True through the extension, where a tab has one screencast and its agent may be using that. */
@@ -80,7 +95,12 @@ export class StepCamera {
     clearTimeout(this.#timer)
     // A page that keeps reloading must not put the picture off for ever.
     const at = Math.min(Math.max(shot.dueAt, this.#loadingUntil), shot.dueAt + LOADING_MS)
-    this.#timer = setTimeout(() => void this.#take(shot), at - performance.now()).unref()
+    const take = (): boolean => {
+      const isDue = this.#next === shot && this.#timer === timer
+      if (isDue) void this.#take(shot)
+      return isDue
+    }
+    const timer = (this.#timer = setTimeout(() => this.deps.line.join(take), at - performance.now()).unref())
   }
 
   async #take({ id, owner, steps }: Shot): Promise<void> {
@@ -101,6 +121,8 @@ export class StepCamera {
     let latest: Frame | undefined
     let onFrame = ignore
     const show = (frame: Frame): void => {
+      // One that was made for a tile is too small to read. A larger one follows.
+      if ((frame.maxWidth ?? Infinity) < SHAPE.maxWidth) return
       latest = frame
       onFrame()
     }

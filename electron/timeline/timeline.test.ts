@@ -7,7 +7,12 @@ afterEach(() => void vi.useRealTimers())
 function start(append = vi.fn()) {
   const store = { state: { tabs: new Map(), activity: new Map() }, dispatch: vi.fn() }
   const [refresh, warn] = [vi.fn(), vi.fn()]
-  const timeline = new Timeline(store, { tab: () => ({ refresh }) }, { warn }, { append, read: async () => [] })
+  const timeline = new Timeline(
+    store,
+    { tab: () => ({ refresh }), secrets: { hide: (text) => text } },
+    { warn },
+    { append, read: async () => [] },
+  )
   const written = () => append.mock.calls.flatMap(([entries]) => entries.map(({ text }) => text))
   return { timeline, store, refresh, warn, written }
 }

@@ -1,8 +1,12 @@
 import { InvalidArgumentError, type Command } from 'commander'
-import type { TimelineEntry } from '../../../shared/watch'
-import { matchOwner, matchTab } from '../lookup'
-import { ensureHost, stateOf } from '../reach-host'
-import { sayList, type Columns, type ListOptions } from '../terminal'
+import { route } from '../../shared/route'
+import type { Summary } from '../../shared/summary'
+import type { TimelineEntry } from '../../shared/watch'
+import { loggedOwner } from '../client/logged-owner'
+import { matchTab } from '../client/lookup'
+import { ensureHost, stateOf } from '../client/reach-host'
+import { say, sayJson, sayList, UsageError, type Columns, type ListOptions } from '../system/terminal'
+import { summaryText } from './summary-words'
 
 const MOST_ENTRIES = 10_000
 
@@ -30,15 +34,11 @@ async function log(owner: string | undefined, options: LogOptions): Promise<void
   const query = new URLSearchParams({ limit: String(options.limit) })
   if (options.tab) query.set('tab', matchTab(state, options.tab)?.id ?? options.tab)
   for (const name of ['search', 'errors', 'before'] as const) if (options[name]) query.set(name, String(options[name]))
-  const read = (name = ''): Promise<TimelineEntry[]> =>
-    host.request('GET', `/api/timeline?${query}&owner=${encodeURIComponent(name)}`)
-  // Try the exact name before a prefix: that owner may have gone, while one with a longer name is connected.
-  let entries = await read(owner)
-  const meant = owner && entries.length === 0 && matchOwner(state, owner)
-  if (meant) entries = await read(meant.id)
+  if (owner) query.set('owner', await loggedOwner(host, owner))
+  const entries = await host.request<TimelineEntry[]>('GET', `/api/timeline?${query}`)
   const columns: Columns<TimelineEntry> = {
     TIME: ({ at }) => timeText(at),
-    ...(owner === undefined && { OWNER: (entry: TimelineEntry) => entry.owner }),
+    ...(owner === undefined && { OWNER: (entry: TimelineEntry) => entry.ownerName ?? entry.owner }),
     TAB: ({ tab }) => tab?.slice(0, 8),
     EVENT: ({ text }) => text,
   }
@@ -51,7 +51,26 @@ async function log(owner: string | undefined, options: LogOptions): Promise<void
   )
 }
 
+async function summarize(given: string | undefined, { json, seen }: ListOptions & { seen?: boolean }): Promise<void> {
+  if (given && seen) throw new UsageError('--seen covers every owner. Leave the owner out.')
+  const host = await ensureHost()
+  const query = given ? route`?owner=${await loggedOwner(host, given)}` : ''
+  const summary = await host.request<Summary>('GET', `/api/summary${query}`)
+  const since = summary.since > 0 ? `since ${timeText(summary.since)}` : 'in the last week'
+  if (json) sayJson(summary)
+  else if (summary.owners.length === 0) say(`Nothing to say${given ? ` of "${given}"` : ''} ${since}.`)
+  else say([`What happened ${since}:`, ...summary.owners.map(summaryText)].join('\n\n'))
+  if (seen) await host.request('POST', '/api/summary/seen', { at: summary.until })
+}
+
 export function addLogCommands(program: Command): void {
+  program
+    .command('summary')
+    .description('print what each agent needs, ran into and ended on since you last looked at the board')
+    .argument('[owner]')
+    .option('--seen', 'count this as having looked')
+    .option('--json', 'print an object')
+    .action(summarize)
   program
     .command('log')
     .description('print what an owner did, even after it has gone; or what everyone did')

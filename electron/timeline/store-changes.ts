@@ -1,11 +1,13 @@
 // Turns changes in the store into timeline entries.
-import { helpRequestsOf } from '../../../shared/help'
-import type { TimelineKind } from '../../../shared/watch'
-import { clip } from '../../../shared/words'
-import type { State, Tab } from '../../state/model'
-import type { RowChange } from '../../state/tables'
-import { isOwner, isPaused } from '../../state/owners'
-import type { Redactor } from './redactor'
+import { helpRequestsOf } from '../../shared/help'
+import type { TimelineKind } from '../../shared/watch'
+import { clip } from '../../shared/words'
+import type { State, Tab } from '../state/model'
+import { nameOf as fullName } from '../state/owner-names'
+import { isOwner, isPaused } from '../state/owners'
+import { sealedTabs } from '../state/seals'
+import type { RowChange } from '../state/tables'
+import type { Redactor } from '../system/redactor'
 import type { Note } from './timeline'
 
 const DIALOGS = {
@@ -22,7 +24,7 @@ export function describePauses(before: State, after: State): Note[] {
   const isForAll = before.allPaused !== after.allPaused && before.paused.size === after.paused.size
   const note = (paused: boolean, owner: string | null): Note => {
     const kind = paused ? 'paused' : 'resumed'
-    const name = isForAll ? 'all agents' : clip(after.sessions.get(owner ?? '')?.name ?? owner ?? '', 128)
+    const name = isForAll ? 'all agents' : clip(fullName(after, owner ?? ''), 128)
     return { kind, tab: null, owner, text: `A person ${kind} ${name}` }
   }
   const notes = [...owners]
@@ -37,7 +39,7 @@ export function describeTabChange(state: State, { key, before, after }: RowChang
   const notes: Note[] = []
   const add = (kind: TimelineKind, text: string, owner = (after ?? before)?.owner ?? null, from?: string): void =>
     void notes.push({ kind, tab: key, owner, from, text })
-  const nameOf = (owner: string): string => clip(state.sessions.get(owner)?.name ?? owner, 128)
+  const nameOf = (owner: string): string => clip(fullName(state, owner), 128)
 
   if (!before) add('opened', after?.opener ? 'Opened a popup' : 'Opened a tab')
   else if (!after)
@@ -64,7 +66,7 @@ export function describeTabChange(state: State, { key, before, after }: RowChang
     if (!helpRequestsOf(before).includes(request)) add('help', `Asked for help: ${redactor.text(request.reason)}`)
   if (after.health === 'crashed' && before.health !== 'crashed') add('crashed', 'The page crashed')
   if (after.dialog && after.dialog !== before.dialog) {
-    const isPrivate = after.controlMode === 'person' || to === null
+    const isPrivate = sealedTabs(state).has(key) || to === null
     const message = isPrivate ? '' : redactor.text(after.dialog.message)
     add('dialog', `Showed ${DIALOGS[after.dialog.type]}${message && `: "${message}"`}`)
   }

@@ -1,6 +1,6 @@
 // Words a page's exceptions and failed requests.
 import type { Protocol } from 'devtools-protocol'
-import type { Redactor } from './redactor'
+import type { Redactor } from '../system/redactor'
 
 const FRAMES_KEPT = 10
 const REQUESTS_KEPT = 500

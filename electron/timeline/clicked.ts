@@ -1,9 +1,9 @@
 // Finds out what a click is on. It runs no script, which a page's wrappers or an agent's debugger would notice.
 import type { Protocol } from 'devtools-protocol'
-import type { CdpSession } from '../../browsers/connection'
-import type { Params } from '../../browsers/message'
-import type { TargetSession } from '../../relay/target-session'
-import { ignore } from '../../system/deadline'
+import type { CdpSession } from '../browsers/connection'
+import type { Params } from '../browsers/message'
+import type { TargetSession } from '../relay/target-session'
+import { ignore } from '../system/deadline'
 
 const TEXT_NODE = 3
 const DEPTH = 3

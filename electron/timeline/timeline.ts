@@ -1,9 +1,11 @@
-import { messageOf } from '../../../shared/refusal'
-import type { TimelineEntry, TimelineKind, TimelineQuery, TimelineRow } from '../../../shared/watch'
-import type { Fleet } from '../../browsers/fleet'
-import type { Activity } from '../../state/model'
-import type { Store } from '../../state/store'
-import type { Log } from '../../system/log'
+import { messageOf } from '../../shared/refusal'
+import type { TimelineEntry, TimelineKind, TimelineQuery, TimelineRow } from '../../shared/watch'
+import type { OpenBrowsers } from '../browsers/open-browsers'
+import type { Activity } from '../state/model'
+import { nameOf, pastNameOf } from '../state/owner-names'
+import { isOwner } from '../state/owners'
+import type { Store } from '../state/store'
+import type { Log } from '../system/log'
 import type { Archive } from './archive'
 import { Search } from './search'
 
@@ -40,7 +42,7 @@ export class Timeline {
 
   constructor(
     private readonly store: Store,
-    private readonly fleet: Fleet,
+    private readonly openBrowsers: OpenBrowsers,
     private readonly log: Log,
     private readonly archive: Archive,
   ) {}
@@ -55,8 +57,17 @@ export class Timeline {
   note({ kind, tab, owner, title, ...rest }: Note, openMs = 0): Draft {
     if (owner === undefined) owner = this.store.state.tabs.get(tab ?? '')?.owner ?? null
     if (tab !== null) title ??= this.titleOf(tab)
+    const ownerName = owner === null ? undefined : this.#nameOf(owner)
     const draft = {
-      entry: { at: Date.now(), kind, tab, owner, title, ...rest },
+      entry: {
+        at: Date.now(),
+        kind,
+        tab,
+        owner,
+        ownerName: ownerName === owner ? undefined : ownerName,
+        title,
+        ...rest,
+      },
       flushesLeft: Math.ceil(openMs / FLUSH_MS),
     }
     if (this.#closed) return draft
@@ -80,21 +91,30 @@ export class Timeline {
   }
 
   async read(query: TimelineQuery): Promise<TimelineRow[]> {
-    const search = new Search(query, (owner) => this.store.state.sessions.get(owner)?.name ?? owner)
+    const search = new Search(query, (owner) => this.#nameOf(owner))
     search.feed(this.#drafts.map(({ entry }) => entry))
     await this.archive.read(search)
     return search.rows
   }
 
-  async owners(): Promise<string[]> {
-    const unwritten = this.#drafts.flatMap(({ entry }) => entry.owner ?? [])
-    return [...new Set([...(await this.archive.owners()), ...unwritten])].sort()
+  /** Each owner that has an entry, with its name. */
+  async owners(): Promise<[id: string, name: string][]> {
+    const all = await this.archive.owners()
+    for (const { owner, ownerName } of this.#drafts.map(({ entry }) => entry))
+      if (owner !== null) all.set(owner, ownerName ?? all.get(owner) ?? owner)
+    return [...all].sort().map(([id, name]) => [id, this.#nameOf(id) ?? name])
   }
 
   close(): void {
     this.#closed = true
     clearTimeout(this.#timer)
     this.#write(this.#drafts.length)
+  }
+
+  /** Undefined for an owner that has gone, but for a subagent whose session remembers it. */
+  #nameOf(owner: string): string | undefined {
+    const { state } = this.store
+    return isOwner(state, owner) || pastNameOf(state, owner) ? nameOf(state, owner) : undefined
   }
 
   #schedule(): void {
@@ -119,17 +139,23 @@ export class Timeline {
       const working = quiet < WORKING_FLUSHES
       if (working) this.#quietByTab.set(tab, quiet + 1)
       else this.#quietByTab.delete(tab)
-      if (isRefreshDue || !working) void this.fleet.tab(tab)?.refresh()
+      if (isRefreshDue || !working) void this.openBrowsers.tab(tab)?.refresh()
       changes.set(tab, { ...changes.get(tab), working })
     }
     this.store.dispatch({ type: 'activity-noted', changes })
     if (this.#drafts.length + this.#quietByTab.size + this.#lastEntriesByTab.size > 0) this.#schedule()
   }
 
+  /** Once more at the end, for a secret that became known while the entry was a draft. */
+  #withoutSecrets(entry: TimelineEntry): TimelineEntry {
+    const hide = (text: string): string => this.openBrowsers.secrets.hide(text, entry)
+    return { ...entry, text: hide(entry.text), title: entry.title && hide(entry.title) }
+  }
+
   #write(count: number): void {
     if (count === 0) return
     try {
-      this.archive.append(this.#drafts.splice(0, count).map(({ entry }) => entry))
+      this.archive.append(this.#drafts.splice(0, count).map(({ entry }) => this.#withoutSecrets(entry)))
       this.#isFailing = false
     } catch (error) {
       // On a full disk the entries are lost, and the host carries on.

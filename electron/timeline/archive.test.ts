@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
-import { tempFolder } from '../../../e2e/support/temp-folder'
+import { tempFolder } from '../../e2e/support/temp-folder'
 import { Archive, ARCHIVE_BOUNDS } from './archive'
 import { Search } from './search'
 
@@ -18,7 +18,7 @@ const texts = async (archive, query = {}, now = undefined) => (await rows(archiv
 const paths = () => readdirSync(folder).map((name) => join(folder, name))
 
 test('opens format 1, where a handoff belongs to both owners', async () => {
-  copyFileSync(join(__dirname, '../../../e2e/formats/timeline-v1.jsonl'), join(folder, '001767268800000.jsonl'))
+  copyFileSync(join(__dirname, '../../e2e/formats/timeline-v1.jsonl'), join(folder, '001767268800000.jsonl'))
   const archive = new Archive(folder)
   const read = (query) => texts(archive, query, 1767268900000)
   expect(await read({ owner: 'nobody' })).toEqual([])
@@ -70,7 +70,7 @@ test('a search, the error filter and the list of owners cover every file', async
   expect(await texts(archive, { search: 'late' })).toEqual([])
   archive.append([entry('Late')])
   expect(await texts(archive, { search: 'late' })).toEqual(['Late'])
-  expect((await archive.owners()).sort()).toEqual(['a', 'k1'])
+  expect([...(await archive.owners()).keys()].sort()).toEqual(['a', 'k1'])
 })
 
 test('forgets after a week', async () => {
