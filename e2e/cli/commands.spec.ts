@@ -50,10 +50,20 @@ test('a session is found by key, prefix or name, and an ambiguous one lists the 
   expect(await cli('undo', targetId)).toMatchObject({ code: 1, stderr: expect.stringContaining('undone already') })
   await client.close()
   expect(await cli.json('gc', '--force', '--dry-run')).toMatchObject([{ kind: 'session', id: 'work-1' }])
-  expect(await cli('stop', 'all')).toMatchObject({ stdout: 'Stopped work-1.\n' })
+  expect(await cli('stop', 'all')).toMatchObject({ stdout: 'Stopped Shop.\n' })
   expect((await cli('tabs', 'Shop')).stdout).toContain(`reopens:\n  ${site.url}/`)
   await cli('stop', 'work-2', '--rm')
   expect(await cli.json('ls')).toMatchObject([{ key: 'work-1', name: 'Shop', status: 'stopped', tabs: 1 }])
+})
+
+test('`stop all --rm` deletes nothing while a session is called "all"', async ({ yard, cli }) => {
+  for (const key of ['one', 'two', 'three']) await sessionUrl(yard, key)
+  await cli('rename', 'one', 'all')
+  expect(await cli('stop', 'all', '--rm')).toMatchObject({ code: 1, stderr: expect.stringContaining('by its key') })
+  expect(await cli.json('ls')).toHaveLength(3)
+  await cli('stop', 'one', '--rm')
+  expect(await cli('stop', 'all', '--rm')).toMatchObject({ code: 0 })
+  expect(await cli.json('ls')).toEqual([])
 })
 
 test('bad usage exits with 2, and a failure with 1', async ({ cli, home }) => {

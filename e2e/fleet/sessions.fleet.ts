@@ -1,4 +1,4 @@
-import { addAccounts, sessionIn, stateFile, WHO } from '../sessions/accounts'
+import { keptLogins, addAccounts, sessionIn, stateFile, WHO } from '../sessions/accounts'
 import { coloredPage, COLORS, watchTab } from '../support/frames'
 import { expect, test } from './browserless'
 
@@ -46,7 +46,7 @@ test('six agents share a fleet of three, through a full queue, a forced drop and
   await expect
     .poll(watchTab(yard, (await yard.state()).tabs.find(({ owner }) => owner === 's4').id).color)
     .toBe(COLORS[2])
-  await expect.poll(() => yard.parts.pool.logins.waiting({ key: 's4', mode: 'light' }).cookies[0].value).toBe('bob')
+  await expect.poll(() => keptLogins(yard.home, 's4').cookies[0].value).toBe('bob')
   await fleet.endAllBrowsers()
   await expect.poll(async () => (await yard.state()).browsers).toEqual([])
   expect((await agent.attempt('browser_snapshot', {}, PATIENT)).text).toContain('The remote "fleet" ended a browser')

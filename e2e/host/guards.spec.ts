@@ -138,3 +138,36 @@ test('any body gets a result or a clear refusal from the control API, never a fa
   )
   await fc.assert(property, { seed: 5, numRuns: 200 })
 })
+
+test('a deep, long or very wrong body gets a short refusal from every route, and a long list works', async ({
+  yard,
+}) => {
+  const send = async (method, path, body) => {
+    const response = await fetch(yard.url + path, { method, headers: bearer(yard.token), body })
+    return { status: response.status, text: await response.text() }
+  }
+  const deep = `${'['.repeat(100_000)}${']'.repeat(100_000)}`
+  const lists = (length) =>
+    ['only', 'sites', 'to', 'extraChromeArgs'].map((name) => ({ [name]: Array(length).fill(1) }))
+  const bodies = [
+    `{"port": ${deep}, "owner": "a", "rule": {"block": ${deep}}}`,
+    ...[...lists(5000), lists(300_000)[0], { ['x'.repeat(500_000)]: 1, owner: 'y'.repeat(500_000) }].map((body) =>
+      JSON.stringify(body),
+    ),
+  ]
+  const routes = yard.parts.http.routes.filter(
+    ({ method, path }) => /^(POST|PATCH|PUT)$/.test(method) && path !== '/api/quit',
+  )
+  for (const { method, path } of routes)
+    for (const body of bodies) {
+      const { status, text } = await send(method, path.replace(/:\w+(\{[^}]*\})?/g, 'x'), body)
+      expect([status < 500, text.length < 5000], `${path}: ${text.slice(0, 200)}`).toEqual([true, true])
+    }
+
+  const hosts = (length) => Array.from({ length }, (_, index) => `ads-${index}.tracker.example`)
+  const save = (block) => send('POST', '/api/site-rules', JSON.stringify({ owner: '*', rule: { block } }))
+  expect(await save(hosts(100_001))).toEqual({ status: 400, text: expect.stringContaining('more than 100,000') })
+  expect((await save(hosts(100_000))).status).toBe(200)
+  const { text } = await send('GET', '/api/site-rules/check?url=https://a.ads-99999.tracker.example')
+  expect(JSON.parse(text)).toMatchObject({ allowed: false, reason: expect.stringContaining('ads-99999') })
+})

@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, isAbsolute, join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { parse as parseToml } from 'smol-toml'
-import { findHost } from '../../electron/system/control-client'
+import { findHost } from '../../electron/client/control-client'
 import { CLI } from '../support/cli'
+import { startMcp } from '../support/mcp'
 import { doorsOf } from '../support/yard'
 import { expect, test } from './user'
 
@@ -29,7 +31,7 @@ test('install asks and writes, the entry works, and uninstall --purge leaves not
   const asked = await tabyard('n\ny\n')('install')
   expect(asked.stdout).toMatch(/existing Playwright MCP entry[^]*chrome:\/\/extensions[^]*tabyard login/)
   expect(asked.stdout).toContain('-     "@playwright/mcp@latest"')
-  expect(asked).toMatchObject({ code: 1, stderr: expect.stringContaining(`${code}: line 1 is not valid JSON`) })
+  expect(asked).toMatchObject({ code: 1, stderr: expect.stringContaining(`${code}: it is not valid JSON at line 1`) })
   expect([read(claude), existsSync(cursor), read(code)]).toEqual([before[claude], false, before[code]])
   const { command, args, env } = parseToml(read(codex)).mcp_servers.playwright
   expect([isAbsolute(command), args, env.TABYARD_HOME]).toEqual([true, [CLI, 'mcp'], home])
@@ -56,10 +58,11 @@ test('install asks and writes, the entry works, and uninstall --purge leaves not
 
   const yard = doorsOf(await findHost(home))
   await (await chromium.connect(yard.cdp('runner').replace('/cdp/', '/playwright/'))).newPage()
+  mkdirSync(join(home, 'runs', 'experiment'), { recursive: true })
   writeFileSync(join(home, 'notes.txt'), "The person's own.")
   expect(await tabyard()('uninstall', '--purge')).toMatchObject({ code: 0, stderr: '' })
   expect(await findHost(home)).toBe(null)
-  expect(readdirSync(home)).toEqual(['notes.txt'])
+  expect(readdirSync(home)).toEqual(['notes.txt', 'runs'])
 })
 
 test('install reports a chosen Chrome that is missing, and offers no other', async ({ cli, user, home }) => {
@@ -69,4 +72,24 @@ test('install reports a chosen Chrome that is missing, and offers no other', asy
   expect(code).toBe(1)
   expect(stdout).toContain(`failed   Chrome    The setting "chrome" is ${missing}`)
   expect(stdout).not.toContain('Download')
+})
+
+test('uninstall --purge ends start at login, and names the `tabyard mcp` that still runs', async ({
+  cli,
+  user,
+  home,
+}) => {
+  test.skip(process.platform !== 'linux', 'Elsewhere the app itself removes its login item.')
+  const autostart = join(user.variables.XDG_CONFIG_HOME, 'autostart')
+  const digest = createHash('sha256').update(home).digest('hex').slice(0, 8)
+  mkdirSync(autostart, { recursive: true })
+  for (const name of [`tabyard-${digest}.desktop`, 'other.desktop']) writeFileSync(join(autostart, name), '')
+  const agent = await startMcp(home, ['--key', 'k'], { cwd: user.folder })
+  await agent.open('about:blank')
+  const { stderr } = await cli.with({ env: user.variables })('uninstall', '--purge')
+  expect(stderr).toContain(`tabyard mcp of test-agent, pid ${agent.pid}`)
+  await agent.close()
+  // The registry is Playwright's, which this test keeps in the home.
+  expect((existsSync(home) ? readdirSync(home) : []).filter((name) => name !== 'registry')).toEqual([])
+  expect(readdirSync(autostart)).toEqual(['other.desktop'])
 })

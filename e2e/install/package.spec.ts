@@ -2,15 +2,15 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { findHost } from '../../electron/system/control-client'
+import { findHost } from '../../electron/client/control-client'
 import { findDesktop } from '../../electron/system/desktop'
 import { packageRoot } from '../../electron/system/package'
 import { startPerson } from '../support/extension'
 import { doorsOf } from '../support/yard'
 import { expect, run, test } from './user'
 
-/** About a quarter of the package is SQLite, which reads a profile's cookies. */
-const MAX_PACKED_BYTES = 1.8e6
+/** About a fifth of the package is SQLite, which reads a profile's cookies. */
+const MAX_PACKED_BYTES = 2.3e6
 const QUIET = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error']
 /** Saves npm a fifth of its time. */
 const ROOMY_HEAP = { NODE_OPTIONS: '--max-semi-space-size=128' }

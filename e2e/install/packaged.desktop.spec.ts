@@ -35,6 +35,8 @@ test('the packaged app does the main job, takes commands, and sets up `tabyard m
   const { stdout } = await run(command, [...args, 'extension', 'path'], { env: user.env })
   expect(stdout.trim()).toContain(join('app', 'out', 'extension'))
 
+  expect((await run(command, [...args, 'share-login', '--help'], { env: user.env })).stdout).toContain('share-login [')
+
   const { DISPLAY, WAYLAND_DISPLAY } = process.env
   const env = { ...user.env, DISPLAY, WAYLAND_DISPLAY, TABYARD_HEADLESS: '1' }
   const app = await _electron.launch({ executablePath: command, args, env })

@@ -1,5 +1,6 @@
 // A signed-in session, and ways to run a command in it.
 import { join } from 'node:path'
+import { until } from '../../electron/state/store'
 import { packageRoot } from '../../electron/system/package'
 import { addAccounts, stateFile } from '../sessions/accounts'
 import { test as base, spawnCli } from '../support/cli'
@@ -21,6 +22,9 @@ export const test = base.extend({
       response.writeHead(200, { 'content-type': 'text/html', 'cache-control': 'no-store' }).end(page)
     })
     site.route('/seen', async (_, response, url) => {
+      // The request can reach the site before Chrome's report of the tab's address reaches the host.
+      const { store } = yard.parts
+      await until(store, () => [...store.state.tabs.values()].some((tab) => tab.url.endsWith('/private')), 20_000)
       const { tabs, owners } = await yard.state()
       const shown = tabs
         .filter((tab) => tab.url.endsWith('/private'))

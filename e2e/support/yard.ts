@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
 import puppeteer from 'puppeteer-core'
+import { ControlClient } from '../../electron/client/control-client'
 import { startHostWithParts } from '../../electron/host/start-host'
-import { ControlClient } from '../../electron/system/control-client'
 import { RawClient } from './raw-client'
 
 export function makeHome(settings = undefined) {

@@ -1,21 +1,21 @@
 import { Command, CommanderError } from 'commander'
+import { addExtensionCommands } from '../browsers/extension/commands'
+import { addBrowserCommands } from '../browsers/remote/commands'
+import { addHostCommands } from '../host/commands'
+import { addInstallCommands } from '../install/commands'
+import { addDoctorCommand } from '../install/doctor-commands'
+import { addRecordCommands } from '../live-view/recording/commands'
+import { addShareLoginCommand } from '../logins/sharing/commands'
+import { addTemplateCommands } from '../logins/templates/commands'
+import { addOwnerCommands } from '../person/owner-commands'
+import { addSteeringCommands } from '../person/steering-commands'
+import { addTabCommands } from '../person/tab-commands'
+import { addSessionCommands } from '../sessions/commands'
+import { addConfigCommands } from '../settings/commands'
 import { release } from '../system/package'
-import { addBrowserCommands } from './commands/browser'
-import { addConfigCommands } from './commands/config'
-import { addDoctorCommand } from './commands/doctor'
-import { addExtensionCommands } from './commands/extension'
-import { addHostCommands } from './commands/host'
-import { addInstallCommands } from './commands/install'
-import { addLogCommands } from './commands/log'
-import { addOwnerCommands } from './commands/owners'
-import { addRecordCommands } from './commands/record'
-import { addReviewCommands } from './commands/review'
-import { addSessionCommands } from './commands/sessions'
-import { addShareLoginCommand } from './commands/share-login'
-import { addSteeringCommands } from './commands/steering'
-import { addTabCommands } from './commands/tabs'
-import { addTemplateCommands } from './commands/templates'
-import { fail, UsageError } from './terminal'
+import { fail, UsageError } from '../system/terminal'
+import { addLogCommands } from '../timeline/commands'
+import { addReviewCommands } from '../timeline/review-commands'
 
 const GROUPS: [heading: string, adders: ((program: Command) => void)[]][] = [
   ['Host:', [addHostCommands]],
@@ -28,7 +28,7 @@ const GROUPS: [heading: string, adders: ((program: Command) => void)[]][] = [
   ['Set-up:', [addConfigCommands, addInstallCommands, addDoctorCommand]],
 ]
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command('tabyard')
     .description('Many browser agents on one machine. With no command, opens the desktop app.')
     .version(release)
@@ -47,7 +47,7 @@ export async function runProgram(args: string[]): Promise<void> {
   // A pipe's reader, such as `head`, may close it before the output ends.
   process.stdout.on('error', () => process.exit())
   try {
-    if (args.length === 0) await (await import('./serve')).openApp()
+    if (args.length === 0) await (await import('../host/serve')).openApp()
     else await createProgram().parseAsync(args, { from: 'user' })
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : UsageError.exitCode

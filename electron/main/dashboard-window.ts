@@ -1,12 +1,17 @@
+import { existsSync, rmSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { DESKTOP_CHANNEL, type DesktopMessage, type Destination } from '../../shared/desktop'
-import type { ControlClient } from '../system/control-client'
+import type { ControlClient } from '../client/control-client'
 import { packageRoot } from '../system/package'
 import type { HostLink } from './host-link'
 import { iconPath } from './icons'
 
 const PERMISSIONS = ['clipboard-sanitized-write', 'fullscreen']
+
+/** An empty file, which is there while the window is open. */
+const openMark = (): string => join(app.getPath('userData'), 'window-is-open')
 
 function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
@@ -52,6 +57,16 @@ export class DashboardWindow {
     return this.window !== null && (this.window.isVisible() || this.window.isMinimized())
   }
 
+  /** Whether it was open when the app last ended for any reason but the person's Quit. */
+  get wasOpen(): boolean {
+    return existsSync(openMark())
+  }
+
+  /** The next start in the tray leaves it closed. */
+  forgetOpen(): void {
+    rmSync(openMark(), { force: true })
+  }
+
   show(destination?: Destination, { focus = true } = {}): void {
     const window = (this.window ??= this.open())
     this.destination = destination ?? null
@@ -60,6 +75,7 @@ export class DashboardWindow {
     if (focus) window.show()
     else window.showInactive()
     void app.dock?.show()
+    writeFile(openMark(), '').catch(() => {})
     this.syncPage()
   }
 
@@ -68,6 +84,7 @@ export class DashboardWindow {
     window.on('close', (event) => {
       event.preventDefault()
       window.hide()
+      this.forgetOpen()
       app.dock?.hide()
     })
     const syncPage = (): void => this.syncPage()

@@ -3,8 +3,8 @@ import { EventEmitter } from 'node:events'
 import type { Snapshot } from '../../shared/api'
 import { Reconnector } from '../../shared/reconnector'
 import { partsAfter, type StateMessage } from '../../shared/state-feed'
+import { findHost, type ControlClient } from '../client/control-client'
 import { startHost, type Host } from '../host/start-host'
-import { findHost, type ControlClient } from '../system/control-client'
 import { HostRunningError } from '../system/host-lock'
 
 /** How long no host may answer before the app gives up. `tabyard restart` takes less. */

@@ -13,6 +13,7 @@ import { notifyOfRequests } from './notifications'
 import { passToCli } from './pass-to-cli'
 import { handleQuitting } from './quitting'
 import { showTray } from './tray'
+import { APP_ID, ensureStartMenuLink } from './windows'
 
 const trayOnly = process.argv.includes(TRAY_FLAG)
 
@@ -22,7 +23,7 @@ async function run(): Promise<void> {
   // The single-instance lock lives with the user data, which makes it one app for each home.
   app.setPath('userData', inHome(home, 'desktop'))
   if (!app.requestSingleInstanceLock()) return app.exit(0)
-  app.setAppUserModelId('dev.tabyard.app')
+  app.setAppUserModelId(APP_ID)
 
   const link = new HostLink(home)
   const window = new DashboardWindow(link)
@@ -34,6 +35,7 @@ async function run(): Promise<void> {
 
   await app.whenReady()
   setAppMenu()
+  ensureStartMenuLink()
   handleQuitting(link, window)
   await link.ensureHost()
   showTray(link, window)
@@ -43,8 +45,10 @@ async function run(): Promise<void> {
   void link.follow()
 
   app.on('activate', () => void summon(false).catch(showFailure))
-  if (trayOnly || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin)) app.dock?.hide()
-  else window.show()
+  const isAtLogin = process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin
+  if (!trayOnly && !isAtLogin) window.show()
+  else if (window.wasOpen) window.show(undefined, { focus: false })
+  else app.dock?.hide()
 }
 
 // Electron's own handler opens a blocking dialog, which would stall every agent until someone closes it.

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { app } from 'electron'
 import { messageOf } from '../../shared/refusal'
 import type { SettingsView } from '../../shared/settings'
+import { setAutostart } from '../system/autostart'
 import { ignore } from '../system/deadline'
 import { findDesktop, TRAY_FLAG } from '../system/desktop'
-import { setAutostart } from './autostart'
 import { showFailure } from './dialogs'
 import type { HostLink } from './host-link'
 
@@ -20,7 +20,8 @@ function setLoginItem(home: string, wanted: boolean): void {
     if (wanted) throw new Error('this system can do that only for the installed app and the default home')
     return
   }
-  const item = { path: desktop.command, args: args.map((argument) => `"${argument}"`) }
+  // Electron quotes the path and each argument.
+  const item = { path: desktop.command, args }
   if (app.getLoginItemSettings(item).openAtLogin !== wanted) app.setLoginItemSettings({ ...item, openAtLogin: wanted })
 }
 

@@ -17,7 +17,7 @@ test('a request whose notification the system refuses opens the window, once and
   const link = new EventEmitter()
   const window = { show: vi.fn() }
   notifyOfRequests(link, window)
-  const state = { ...EMPTY_SNAPSHOT, tabs: [{ id: 'T', owner: 'a', help: { at: 1, reason: 'Sign in' } }] }
+  const state = { ...EMPTY_SNAPSHOT, waits: [{ id: 'W', kind: 'help', tab: 'T', owner: 'a', text: 'Sign in' }] }
   link.emit('state', state)
   link.emit('state', state)
   expect(window.show.mock.calls).toEqual([[{ tab: 'T' }, { focus: false }]])

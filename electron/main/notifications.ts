@@ -1,12 +1,12 @@
 import { Notification } from 'electron'
 import type { Snapshot } from '../../shared/api'
 import type { Destination } from '../../shared/desktop'
-import { helpRequestsOf } from '../../shared/help'
+import { headlineOf, isWorthNotifying } from '../../shared/waits'
 import { clip } from '../../shared/words'
 import type { DashboardWindow } from './dashboard-window'
 import type { HostLink } from './host-link'
 import { iconPath } from './icons'
-import { ownerName } from './tray-model'
+import { destinationOf, ownerName } from './tray-model'
 
 interface Request {
   id: string
@@ -16,30 +16,12 @@ interface Request {
 }
 
 function requests(state: Snapshot): Request[] {
-  return [
-    ...state.tabs.flatMap((tab) =>
-      helpRequestsOf(tab).map(({ id, at, reason }) => ({
-        id: `${tab.id} ${id} ${at}`,
-        title: `${ownerName(state, tab.owner)} asks for your help`,
-        body: reason,
-        to: { tab: tab.id },
-      })),
-    ),
-    ...(state.approvals ?? []).map(({ id, owner, what, tab }): Request => ({
-      id,
-      title: `${ownerName(state, owner)} asks first`,
-      body: what,
-      to: tab === null ? { page: 'tabs' } : { tab },
-    })),
-    ...state.extensions
-      .filter(({ approved }) => !approved)
-      .map(({ key, name }): Request => ({
-        id: key,
-        title: 'A browser asks to pair',
-        body: name,
-        to: { page: 'browsers' },
-      })),
-  ]
+  return state.waits.filter(isWorthNotifying).map((wait) => ({
+    id: wait.id,
+    title: headlineOf(wait, ownerName(state, wait.owner)),
+    body: wait.text,
+    to: destinationOf(wait),
+  }))
 }
 
 /** Linux desktops read a notification's body as markup. */

@@ -11,7 +11,9 @@ import { packageRoot } from '../system/package'
  * Chromium then never starts, so a command needs no display and shows no icon.
  */
 export function passToCli(): void {
-  const start = process.argv.findIndex((word, index) => index > 0 && /^([a-z]+|--help|--version|-h|-V)$/.test(word))
+  const start = process.argv.findIndex(
+    (word, index) => index > 0 && /^([a-z][a-z-]*|--help|--version|-h|-V)$/.test(word),
+  )
   if (!app.isPackaged || start < 0) return
   try {
     const cli = join(packageRoot, 'out', 'main', 'cli.js')

@@ -4,6 +4,7 @@ import type { DashboardWindow } from './dashboard-window'
 import { ask, showFailure } from './dialogs'
 import type { HostLink } from './host-link'
 import { connectedAgents, quitQuestion } from './tray-model'
+import { onWindowsShutdown } from './windows'
 
 /** Every quit closes the host first, so that sessions are saved. Only a quit that the person starts asks for confirmation. */
 export function handleQuitting(link: HostLink, window: DashboardWindow): void {
@@ -20,8 +21,13 @@ export function handleQuitting(link: HostLink, window: DashboardWindow): void {
     })
   }
 
+  function quit(): void {
+    window.forgetOpen()
+    leave()
+  }
+
   async function askThenLeave(): Promise<void> {
-    if (!link.ownsHost) return leave()
+    if (!link.ownsHost) return quit()
     asking = true
     const unsaved = await link.request<{ warnings: string[] }>('POST', '/api/quit/preview').then(
       ({ warnings }) => warnings,
@@ -30,7 +36,7 @@ export function handleQuitting(link: HostLink, window: DashboardWindow): void {
     const question = quitQuestion(link.state ? connectedAgents(link.state) : 0, unsaved)
     const agreed = !question || (await ask(question))
     asking = false
-    if (agreed) leave()
+    if (agreed) quit()
   }
 
   app.on('before-quit', (event) => {
@@ -43,6 +49,7 @@ export function handleQuitting(link: HostLink, window: DashboardWindow): void {
   link.on('abandoned', () => {
     if (!window.visible) leave()
   })
-  powerMonitor.on('shutdown', leave)
+  powerMonitor.on('shutdown', quit)
+  onWindowsShutdown(quit)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, leave)
 }

@@ -1,11 +1,11 @@
 // `tabyard install`'s part that writes the MCP entries, for someone who has only the app.
 import { app, dialog } from 'electron'
-import { knownAgents } from '../cli/install/agents'
-import { applyChange, describe, isDone, planChange } from '../cli/install/changes'
-import { addHook, describeHook } from '../cli/install/hooks'
-import { launcherFor } from '../cli/install/mcp-entry'
-import { addSkill, describeSkill } from '../cli/install/skill'
 import { messageOf } from '../../shared/refusal'
+import { knownAgents } from '../install/agents'
+import { applyChange, describe, isDone, planChange } from '../install/changes'
+import { addHook, describeHook } from '../install/hooks'
+import { launcherFor } from '../install/mcp-entry'
+import { addSkill, describeSkill } from '../install/skill'
 import { resolveHome } from '../system/home'
 import { ask } from './dialogs'
 

@@ -2,16 +2,16 @@ import { expect, test } from 'vitest'
 import { owner, session, state, tab } from '../../e2e/dashboard/samples'
 import { quitQuestion, trayModel } from './tray-model'
 
-const help = { reason: 'Enter\nthe code', at: 1 }
+const helpOn = (tab, owner) => [{ kind: 'help', tab, owner, text: 'Enter\nthe code' }]
 const item = (items, label) => items.find((each) => each.label === label)
 
 test.each([
   ['tray', { tabs: [tab('a', 'ann')] }],
-  ['tray-badge', { tabs: [tab('a', 'ann', { help })] }],
-  ['tray-badge', { extensions: [{ name: 'Edge', approved: false }] }],
+  ['tray-badge', { tabs: [tab('a', 'ann')], waits: helpOn('a', 'ann') }],
+  ['tray-badge', { waits: [{ kind: 'pairing', tab: null, owner: null, text: 'Edge' }] }],
   ['tray-paused', { tabs: [tab('a', 'ann', { controlMode: 'person' })] }],
-  ['tray-paused', { tabs: [tab('a', 'ann', { controlMode: 'person', help })] }],
-  ['tray-badge', { tabs: [tab('a', 'ann', { controlMode: 'person' }), tab('b', 'bob', { help })] }],
+  ['tray-paused', { tabs: [tab('a', 'ann', { controlMode: 'person' })], waits: helpOn('a', 'ann') }],
+  ['tray-badge', { tabs: [tab('a', 'ann', { controlMode: 'person' }), tab('b', 'bob')], waits: helpOn('b', 'bob') }],
   ['tray-paused', { allPaused: true }],
 ])('the icon is %s for case %#', (icon, parts) => {
   expect(trayModel(state(parts), true).icon).toBe(icon)
@@ -19,7 +19,7 @@ test.each([
 
 test("a session's connections count as one agent, and a request for help leads to its tab", () => {
   const clients = [{ owner: 'ann' }, { owner: 'ann' }]
-  const { summary, items } = trayModel(state({ clients, tabs: [tab('a', 'ann', { help })] }), true)
+  const { summary, items } = trayModel(state({ clients, tabs: [tab('a', 'ann')], waits: helpOn('a', 'ann') }), true)
   expect(summary).toBe('1 agent, 1 tab, 1 waiting for you')
   expect(item(items, 'ann asks: Enter the code').action).toEqual({ show: { tab: 'a' } })
 })

@@ -3,7 +3,8 @@ import type { Snapshot, TabView } from '../../shared/api'
 import type { Destination } from '../../shared/desktop'
 import { route } from '../../shared/route'
 import type { SessionView } from '../../shared/sessions'
-import { clip, costOfStopping, count, titleOf } from '../../shared/words'
+import { headlineOf, type Wait } from '../../shared/waits'
+import { fullNameIn, clip, costOfStopping, count, titleOf } from '../../shared/words'
 
 const MAX_LISTED = 12
 
@@ -37,8 +38,11 @@ export interface TrayModel {
 export const connectedAgents = (state: Snapshot): number => new Set(state.clients.map(({ owner }) => owner)).size
 
 export function ownerName(state: Snapshot, id: string | null): string {
-  return clip(state.owners.find((owner) => owner.id === id)?.name ?? id ?? 'An agent', 32)
+  return id === null ? 'An agent' : clip(fullNameIn(state.owners, id), 80)
 }
+
+export const destinationOf = ({ kind, tab }: Wait): Destination =>
+  tab === null ? { page: kind === 'pairing' ? 'browsers' : 'tabs' } : { tab }
 
 const section = (items: TrayItem[]): TrayItem[] => (items.length > 0 ? [...items, 'separator'] : [])
 
@@ -54,7 +58,7 @@ function takenOverItem(tab: TabView): TrayItem {
 
 function sessionItem(state: Snapshot, session: SessionView): TrayItem {
   const { key, status } = session
-  const name = clip(session.name, 32)
+  const name = clip(session.name, 80)
   const paused = state.owners.some((owner) => owner.id === key && owner.paused)
   const headed = state.tabs.find(
     (tab) => tab.owner === key && state.browsers.some(({ id, headless }) => id === tab.browser && !headless),
@@ -94,23 +98,11 @@ export function trayModel(state: Snapshot | null, ownsHost: boolean): TrayModel 
     ]
     return { icon: 'tray', summary, title: '', badge: 0, items }
   }
-  const waiting: TrayItem[] = [
-    ...state.tabs.flatMap(({ id, owner, help }) =>
-      help
-        ? [{ label: `${ownerName(state, owner)} asks: ${clip(help.reason, 48)}`, action: { show: { tab: id } } }]
-        : [],
-    ),
-    ...(state.approvals ?? []).map(({ owner, what, tab }): TrayItem => ({
-      label: `${ownerName(state, owner)} asks first: ${clip(what, 48)}`,
-      action: { show: tab === null ? { page: 'tabs' } : { tab } },
-    })),
-    ...state.extensions
-      .filter(({ approved }) => !approved)
-      .map(({ name }): TrayItem => ({
-        label: `${clip(name, 32)} asks to pair`,
-        action: { show: { page: 'browsers' } },
-      })),
-  ]
+  const waiting = state.waits.map((wait): TrayItem => {
+    const name = ownerName(state, wait.owner)
+    const label = `${wait.kind === 'help' ? `${name} asks` : headlineOf(wait, name)}: ${clip(wait.text, 48)}`
+    return { label, action: { show: destinationOf(wait) } }
+  })
   const takenOver = state.tabs.filter((tab) => tab.controlMode === 'person')
   const agents = connectedAgents(state)
   const summary = [
@@ -124,7 +116,7 @@ export function trayModel(state: Snapshot | null, ownsHost: boolean): TrayModel 
     .join(', ')
 
   // A request that the person is already working on needs no more attention.
-  const unattended = waiting.length > takenOver.filter((tab) => tab.help).length
+  const unattended = state.waits.some(({ tab }) => !takenOver.some(({ id }) => id === tab))
   return {
     icon: unattended ? 'tray-badge' : takenOver.length > 0 || state.allPaused ? 'tray-paused' : 'tray',
     summary,
