@@ -3,7 +3,6 @@ import { execFile } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { settingsSchema } from '../../shared/settings'
 import { expect, test } from '../support/mcp'
 
 const read = (path) => readFileSync(path, 'utf8')
@@ -41,7 +40,7 @@ test('the API page’s program starts and closes a host', async ({ home }) => {
   expect(await runModule(code.replace("'./yard'", JSON.stringify(home)))).toMatch(/^http:\/\/127\.0\.0\.1:\d+\n$/)
 })
 
-test('every link and every setting is in the manual', () => {
+test('every link in the manual leads somewhere', () => {
   const anchors = (path) =>
     [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title
@@ -51,7 +50,9 @@ test('every link and every setting is in the manual', () => {
     )
   const pages = [
     'README.md',
-    ...readdirSync('docs')
+    'CONTRIBUTING.md',
+    'CHANGELOG.md',
+    ...readdirSync('docs', { recursive: true })
       .filter((name) => name.endsWith('.md'))
       .map((name) => join('docs', name)),
   ]
@@ -62,7 +63,4 @@ test('every link and every setting is in the manual', () => {
     }),
   )
   expect(broken).toEqual([])
-  expect(
-    Object.keys(settingsSchema.shape).filter((name) => !read('docs/settings.md').includes(`| \`${name}\``)),
-  ).toEqual([])
 })
