@@ -12,6 +12,10 @@ const license = { fileName: 'THIRD-PARTY-LICENSES.md' }
 
 export default defineConfig({
   main: {
+    // Only its template parser is used, and this build is a tenth the size.
+    resolve: {
+      alias: [{ find: /^@vue\/compiler-dom$/, replacement: '@vue/compiler-dom/dist/compiler-dom.esm-browser.prod.js' }],
+    },
     build: {
       target: 'node20',
       license,
@@ -19,7 +23,8 @@ export default defineConfig({
         input: {
           index: at('electron/main/index.ts'),
           cli: at('electron/cli/index.ts'),
-          'mcp-server': at('electron/cli/mcp/server-main.ts'),
+          'mcp-server': at('electron/mcp/server-main.ts'),
+          'run-preload': at('electron/run/preload.ts'),
           library: at('electron/library.ts'),
         },
         output,

@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test'
 
 // These use signals, shell scripts or `ps`.
 const posixOnly =
-  /e2e[\\/](faults|sessions[\\/](life|templates|faults)|cli[\\/]commands|watch[\\/](timeline|recording))/
+  /e2e[\\/](faults|sessions[\\/](life|templates|faults)|cli[\\/]commands|live-view[\\/](timeline|recording))/
 
 export default defineConfig({
   testDir: 'e2e',

@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config'
 
 const ALL = '{electron,renderer,shared,resources}/**/*.test.{ts,tsx}'
 /** These replace modules with `vi.mock`, so each needs its modules loaded afresh. */
-const MOCKING = ['electron/pool/templates.test.ts', 'electron/main/notifications.test.ts']
+const MOCKING = ['electron/logins/templates/templates.test.ts', 'electron/main/notifications.test.ts']
 
 export default defineConfig({
   test: {

@@ -6,7 +6,7 @@ await setUp()
 // These need the libraries that the set-up installs.
 const { startAgents } = await import('./demo/agents.mjs')
 const { startDemoSite } = await import('./demo/site.mjs')
-const { findHost } = await source('electron/system/control-client.ts')
+const { findHost } = await source('electron/client/control-client.ts')
 const { resolveHome } = await source('electron/system/home.ts')
 const { startHost } = await import('../out/main/library.js')
 
@@ -26,7 +26,6 @@ let app
 try {
   const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
   const agents = await startAgents((name) => `${host.url.replace('http', 'ws')}/cdp/${name}?${query}`, site.url)
-  // After the agents, whose Chrome would otherwise open on top of it.
   app = desktop && spawn(desktop.command, desktop.args, { stdio: 'ignore', env })
   say(`Three agents are at work: ${agents.names.join(', ')}.`)
   if (!app) say(`Watch them at ${await host.dashboardUrl()}`)

@@ -12,7 +12,7 @@ function follow(command, args) {
 }
 
 async function serve(reason) {
-  const { findHost } = await source('electron/system/control-client.ts')
+  const { findHost } = await source('electron/client/control-client.ts')
   const { resolveHome } = await source('electron/system/home.ts')
   const running = await findHost(resolveHome())
   if (running) return say(`Tabyard is running already. Its dashboard: ${await running.dashboardUrl()}`)

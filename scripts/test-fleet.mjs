@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { fail, root, run, runTool, setUp, source } from './setup/index.mjs'
+import { installFromConda } from './setup/pinned.mjs'
 
 const PINNED = { '@browserless.io/browserless': '2.42.0' }
 const NODE_MAJOR = 24
@@ -11,10 +12,7 @@ const folder = join(root, '.cache', 'fleet')
 /** Browserless needs a later Node than Tabyard does. */
 function findNode() {
   if (Number.parseInt(process.versions.node) >= NODE_MAJOR) return process.execPath
-  const prefix = join(folder, 'node')
-  const create = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', `nodejs=${NODE_MAJOR}`]
-  if (existsSync(join(prefix, 'bin', 'node')) || run('micromamba', create)) return join(prefix, 'bin', 'node')
-  return fail(`Browserless needs Node ${NODE_MAJOR}. Run this with that, or install micromamba, which then gets one.`)
+  return join(installFromConda(`nodejs=${NODE_MAJOR}`), 'bin', 'node')
 }
 
 function installBrowserless(env) {

@@ -17,7 +17,9 @@ function netnsObstacle() {
 const hasNoScreen = process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
 if (hasNoScreen && existsSync('/usr/bin/xvfb-run') && existsSync('/usr/bin/xauth')) {
   process.exit(
-    run('xvfb-run', ['-a', '-s', '-screen 0 1920x1080x24', process.execPath, ...process.argv.slice(1)]) ? 0 : 1,
+    run('xvfb-run', ['-a', '-s', '-screen 0 1920x1080x24 -noreset', process.execPath, ...process.argv.slice(1)])
+      ? 0
+      : 1,
   )
 }
 

@@ -20,6 +20,7 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, node: '20.19' }
+          - { os: ubuntu-latest, node: '22' }
           - { os: ubuntu-latest, node: '24' }
           - { os: macos-latest, node: '24' }
           - { os: windows-latest, node: '24' }
@@ -40,6 +41,10 @@ jobs:
           sudo apt-get install -y --no-install-recommends xvfb xauth openbox xdotool x11-utils ffmpeg
           # Ubuntu denies user namespaces, which Chrome's sandbox needs, to programs that it did not package.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      # The Linux runner has Mozilla's own deb.
+      - name: Make sure of an installed Firefox
+        if: runner.os != 'Windows'
+        run: command -v firefox || test -d /Applications/Firefox.app || brew install --cask firefox
       - run: npm test
         env:
           TABYARD_REQUIRE_DESKTOP: '1'

@@ -23,6 +23,17 @@ async function task(browser, url) {
 /** A tab that stays, as other agents' would, so that no task pays for a new window. */
 const keepWindow = async (url) => (await leanClient(url)).open()
 
+/** With step pictures, without them and direct, in turns. */
+async function compareWithDirect(host, measure, goal, rounds, { through, direct }) {
+  const withPictures = (timelinePictures) => async () => {
+    await host.control.request('PATCH', '/api/settings', { timelinePictures })
+    return through()
+  }
+  const samples = await interleave(rounds, { on: withPictures(true), off: withPictures(false), direct })
+  printRatio(measure, goal, samples.on, samples.direct)
+  printRatio('… without step pictures', null, samples.off, samples.direct)
+}
+
 export const agentMeasures = {
   async task({ host, plain, site }) {
     const url = site.page(FORM)
@@ -31,11 +42,11 @@ export const agentMeasures = {
       const browser = await connectPlaywright(endpoint)
       return () => timed(() => task(browser, url))
     }
-    const { tabyard, direct } = await interleave(21, {
-      tabyard: await tasks(host.cdp('keeper'), host.cdp('agent')),
+    const through = await tasks(host.cdp('keeper'), host.cdp('agent'))
+    await compareWithDirect(host, 'a Playwright task (open, fill, click, read, screenshot)', 1.05, 31, {
+      through,
       direct: await tasks(plain.ws, plain.ws),
     })
-    printRatio('a Playwright task (open, fill, click, read, screenshot)', 1.05, tabyard, direct)
   },
 
   async connect({ host, plain, site }) {
@@ -68,11 +79,10 @@ export const agentMeasures = {
       await browser.close()
     }
     const ten = (endpoint) => () => timed(() => Promise.all([...Array(10).keys()].map((n) => agent(endpoint(n)))))
-    const { tabyard, direct } = await interleave(5, {
-      tabyard: ten((n) => host.cdp(`agent-${n}`)),
+    await compareWithDirect(host, '10 agents at once, total time', 0.6, 9, {
+      through: ten((n) => host.cdp(`agent-${n}`)),
       direct: ten(() => plain.ws),
     })
-    printRatio('10 agents at once, total time', 0.6, tabyard, direct)
   },
 
   async isolate({ home, host, plain }) {

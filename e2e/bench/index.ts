@@ -1,10 +1,11 @@
-// `npm run bench [-- [--no-pictures] measure…]` prints the table in docs/performance.md.
+// `npm run bench [-- measure…]` prints the table in docs/performance.md.
 import { agentMeasures } from './agents'
 import { printHeader } from './compare'
 import { hostMeasures } from './host'
 import { launchMeasures } from './launch'
 import { mcpMeasures } from './mcp'
 import { messageMeasures } from './messages'
+import { peerMeasures } from './peer'
 import { pictureMeasures } from './pictures'
 import { withBareRig, withRig } from './rig'
 
@@ -13,13 +14,12 @@ const measures = {
   ...messageMeasures,
   ...pictureMeasures,
   ...hostMeasures,
+  ...peerMeasures,
   ...launchMeasures,
   ...mcpMeasures,
 }
 
-async function main(args) {
-  const names = args.filter((arg) => arg !== '--no-pictures')
-  const settings = names.length < args.length ? { timelinePictures: false } : undefined
+async function main(names) {
   const unknown = names.find((name) => !Object.hasOwn(measures, name))
   if (unknown) throw new Error(`There is no measure "${unknown}". They are: ${Object.keys(measures).join(', ')}.`)
   if (process.platform !== 'linux')
@@ -28,7 +28,7 @@ async function main(args) {
   delete process.env.NODE_EXTRA_CA_CERTS
   printHeader()
   for (const name of names.length > 0 ? names : Object.keys(measures))
-    await (name in mcpMeasures ? withBareRig : withRig)(measures[name], settings)
+    await (name in mcpMeasures ? withBareRig : withRig)(measures[name])
 }
 
 main(process.argv.slice(2)).catch((error) => {

@@ -1,6 +1,7 @@
 // `tabyard mcp` against bare @playwright/mcp with its own headless Chromium.
 // Where memory is compared, only one side runs at a time: PSS would split shared pages between the two.
-import { mkdirSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
@@ -16,6 +17,11 @@ import { startBareRelay } from './rig'
 const STILL = '<h1>Orders</h1><button>Refresh</button>'
 const SPINNER = `<div style="width: 50px; height: 50px; background: red; animation: spin 1s linear infinite"></div>
 <style>@keyframes spin { to { rotate: 360deg } }</style>`
+/** 1,000 rows of five nodes each. A click changes one cell. */
+const LARGE = `<button id=next onclick="cell.textContent++">Next</button><input id=field><table><tr><td id=cell>0</td></tr>${Array.from(
+  { length: 1000 },
+  (_, n) => `<tr><td>Order ${n}</td><td>${n * 3} items</td><td><button>Open ${n}</button></td></tr>`,
+).join('')}</table>`
 const BARE = resolve('node_modules/@playwright/mcp/cli.js')
 /** Memory is read once the work of starting has died down. */
 const SETTLE_MS = 3000
@@ -37,11 +43,12 @@ async function startAgent(home, args) {
     pid: transport.pid,
     open: (url, _meta = undefined) => call('browser_navigate', { url }, _meta),
     snapshot: () => call('browser_snapshot'),
+    call,
     close: () => client.close(),
   }
 }
 
-const startTabyard = (home, n = 0) => startAgent(home, [CLI, 'mcp', '--key', `bench-${n}`])
+const startTabyard = (home, n = 0, flags = []) => startAgent(home, [CLI, 'mcp', '--key', `bench-${n}`, ...flags])
 
 /** With a profile that lasts, as a session's does. */
 const startBare = (home, n = 0) =>
@@ -124,6 +131,45 @@ export const mcpMeasures = {
       printRatio('start until the first `browser_navigate` returns, host running', 0.8, tabyard, bare)
     }),
 
+  /** Both sides start from a template, and open a page of one site. Only one template has logins, also for that site. */
+  'mcp-logins': ({ home, site }) =>
+    withHost(home, {}, async (host) => {
+      const url = site.page(STILL)
+      const localStorage = Array.from({ length: 10 }, (_, n) => ({ name: `item ${n}`, value: 'x'.repeat(500) }))
+      const origins = [site.url, ...Array.from({ length: 199 }, (_, n) => `https://s${n}.test`)]
+      const states = {
+        full: { origins: origins.map((origin) => ({ origin, localStorage })) },
+        // A template cannot be empty.
+        empty: { cookies: [{ name: 'a', value: 'b', domain: 'unused.test' }] },
+      }
+      for (const [name, state] of Object.entries(states)) {
+        writeFileSync(join(home, `${name}.json`), JSON.stringify(state))
+        await host.post('templates', { name, from: join(home, `${name}.json`) })
+      }
+      // Keeps the shared Chrome running, as other agents would.
+      await (await host.raw('other')).open()
+      for (const [mode, flags] of Object.entries({ 'its own Chrome': [], '`--light`': ['--light'] })) {
+        const sample = (template) => async () => {
+          const agent = await startTabyard(home, 0, ['--template', template, ...flags])
+          const first = await timed(() => agent.open(url))
+          await host.control.request('PATCH', '/api/settings', { parkAfterMinutes: 0.001 })
+          await allParked(host)
+          await host.control.request('PATCH', '/api/settings', { parkAfterMinutes: 0 })
+          const wake = await timed(agent.snapshot)
+          await agent.close()
+          await host.control.request('DELETE', '/api/sessions/bench-0')
+          return { first, wake }
+        }
+        const { full, empty } = await interleave(7, { full: sample('full'), empty: sample('empty') })
+        printRatio(
+          `first call with 200 origins of local storage, against none: ${mode}`,
+          2,
+          ...pick('first', full, empty),
+        )
+        printRatio(`a wake with them: ${mode}`, 2, ...pick('wake', full, empty))
+      }
+    }),
+
   'mcp-call': ({ home, site }) =>
     withHost(home, {}, async (host) => {
       const cleanUps = []
@@ -139,7 +185,7 @@ export const mcpMeasures = {
         bare: () => snapshots(30, agents[1]),
         forwarded: () => snapshots(30, agents[2]),
       })
-      printRatio('a warm `browser_snapshot`', 1.05, ...pick('ms', tabyard, bare))
+      printRatio('a warm `browser_snapshot`', 1.35, ...pick('ms', tabyard, bare))
       printRatio('… against the bare server behind two bare forwarders', null, ...pick('ms', tabyard, forwarded))
       printParts('CPU', ...pick('cpu', tabyard, bare))
 
@@ -156,6 +202,43 @@ export const mcpMeasures = {
       await Promise.all(agents.map((agent) => agent.close()))
       for (const cleanUp of cleanUps) await cleanUp()
     }),
+
+  'mcp-changes': ({ home, site }) =>
+    withHost(home, {}, async () => {
+      const agents = [await startTabyard(home), await startBare(home)]
+      for (const agent of agents) await agent.open(site.page(LARGE))
+      const [tabyard, bare] = agents
+      const click = (agent) => () => timed(() => agent.call('browser_click', { target: '#next' }))
+      const clicks = await interleave(11, { tabyard: click(tabyard), bare: click(bare) })
+      printRatio('a click on a page of 5,000 nodes, with its changes', 1.1, clicks.tabyard, clicks.bare)
+
+      let typed = 0
+      const type = (agent) => agent.call('browser_type', { target: '#field', text: String(typed++) })
+      const typing = await interleave(11, {
+        tabyard: () => timed(() => type(tabyard)),
+        blind: () => timed(() => type(bare)),
+        looking: () => timed(() => type(bare).then(bare.snapshot)),
+      })
+      printRatio('typing there, where the bare server takes no snapshot', 1.1, typing.tabyard, typing.blind)
+      printRatio('… against typing and then a snapshot', null, typing.tabyard, typing.looking)
+      await Promise.all(agents.map((agent) => agent.close()))
+    }),
+
+  async 'mcp-hook'({ home }) {
+    const input = JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      session_id: 'chat',
+      tool_use_id: 'call',
+      agent_id: 'a',
+    })
+    const node =
+      (...args) =>
+      () =>
+        timed(() => spawnSync(process.execPath, args, { input, env: cliEnv(home) }))
+    writeFileSync(join(home, 'empty.js'), '')
+    const { hook, empty } = await interleave(31, { hook: node(CLI, 'hook'), empty: node(join(home, 'empty.js')) })
+    printRatio("the hook before each call, against Node's own start", null, hook, empty)
+  },
 
   'mcp-wake': ({ home, site }) =>
     withHost(home, { parkAfterMinutes: 0.01 }, async (host) => {

@@ -46,8 +46,8 @@ export async function startBareRelay(script, cleanUps, ...args) {
 }
 
 /** A real `tabyard serve` and a plain Chromium, both new for each measure. */
-export async function withRig(measure, settings) {
-  const home = makeHome(settings)
+export async function withRig(measure) {
+  const home = makeHome()
   const [host, plain, site] = await Promise.all([startServe(home), startPlainChrome(), startSite()])
   const cleanUps = [() => removeHome(home), () => host.stop(), () => plain.close(), () => site.close()]
   const forwarder = () => startBareRelay('forwarder.mjs', cleanUps)
@@ -64,7 +64,7 @@ export async function withRig(measure, settings) {
 }
 
 /** A home and a site, for a measure that starts its own hosts and Chromes. */
-export async function withBareRig(measure, settings) {
-  const [home, site] = [makeHome(settings), await startSite()]
+export async function withBareRig(measure) {
+  const [home, site] = [makeHome(), await startSite()]
   await measure({ home, site }).finally(() => (site.close(), removeHome(home)))
 }

@@ -54,17 +54,16 @@ async function cycle(yard, pages, agent, n) {
 }
 
 async function takeStock(yard, site) {
-  const { store, fleet, relay } = yard.parts
+  const { store, openBrowsers, relay } = yard.parts
   await yard.post('gc', { force: true })
   for (const { id } of store.state.contexts.values()) await relay.contexts.dispose(id)
   // The site lives in this process too.
   site.server.closeAllConnections()
   // Long enough for sockets to close and for batched writes to flush.
   await delay(3000)
-  gc()
-  const browser = fleet.browsersById.get('shared')
+  const browser = openBrowsers.browsersById.get('shared')
   const { targetInfos } = await browser.root.send('Target.getTargets', { filter: [{}] })
-  const listeners = [fleet, relay, relay.traffic, browser, browser.root, browser.connection]
+  const listeners = [openBrowsers, relay, relay.traffic, browser, browser.root, browser.connection]
   const counts = {
     descriptors: readdirSync('/dev/fd').length,
     timers: process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length,
@@ -76,10 +75,15 @@ async function takeStock(yard, site) {
     mappings: browser.targetsById.size + browser.tabsByFrame.size,
     stateRows: Object.values(store.state).reduce((sum, table) => sum + (table.size ?? 0), 0),
   }
-  // V8 goes on optimising for thousands of cycles, and keeps that code on the heap. It is no leak, so it is counted apart.
+  return { counts, ...memory() }
+}
+
+/** V8 goes on optimising for thousands of cycles, and keeps that code on the heap. It is no leak, so it is counted apart. */
+function memory() {
+  gc()
   const code = getHeapCodeStatistics()
   const codeMb = (code.code_and_metadata_size + code.bytecode_and_metadata_size) / 2 ** 20
-  return { counts, codeMb, heapMb: process.memoryUsage().heapUsed / 2 ** 20 - codeMb }
+  return { codeMb, heapMb: process.memoryUsage().heapUsed / 2 ** 20 - codeMb }
 }
 
 async function main(cycles, chrome) {
@@ -94,7 +98,12 @@ async function main(cycles, chrome) {
         while (done < last) {
           const n = ++done
           await cycle(yard, pages, agent, n)
-          if (n % 250 === 0) console.log(`${n} cycles, ${Math.round(performance.now() / 1000)} s`)
+          if (n % 250 !== 0) continue
+          const { codeMb, heapMb } = memory()
+          const seconds = Math.round(performance.now() / 1000)
+          console.log(
+            `${n} cycles, ${seconds} s, ${codeMb.toFixed(2)} MB of code, ${heapMb.toFixed(2)} MB of other heap`,
+          )
         }
       }),
     )

@@ -1,11 +1,12 @@
-// The real release 0.1.0 fills a home or runs an agent, and this checkout takes over.
+// An earlier release fills a home or runs an agent, and this checkout takes over.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { startPerson } from '../support/extension'
 import { expect, test as base } from '../support/mcp'
 import { startPlainChrome } from '../support/plain-chrome'
 
 const OLD_CLI = join(process.env.RELEASE_FOLDER, 'out', 'main', 'cli.js')
+const COMMIT = basename(process.env.RELEASE_FOLDER)
 const OLD_MCP = { server: [OLD_CLI, 'mcp'] }
 
 const SIGN_IN = `(async () => {
@@ -37,7 +38,7 @@ const succeeding =
     return args.includes('--json') ? JSON.parse(stdout) : stdout
   }
 
-test('a home of release 0.1.0 opens whole', async ({ home, serve, mcp, site, person, old, now }) => {
+test(`a home of ${COMMIT} opens whole`, async ({ home, serve, mcp, site, person, old, now }) => {
   const remote = await startPlainChrome()
   const settings = '{\n  "version": 1,\n  // Mine.\n  "idleTtlHours": 5,\n  "requireToken": true,\n}\n'
   writeFileSync(join(home, 'config.json'), settings)
@@ -76,7 +77,7 @@ test('a home of release 0.1.0 opens whole', async ({ home, serve, mcp, site, per
     const tokenOf = async (run) => new URL(await run('cdp', 'own')).search
     const token = await tokenOf(old)
     await before.stop()
-    expect(JSON.parse(readFileSync(join(home, 'sessions.json'), 'utf8')).version).toBe(1)
+    expect(JSON.parse(readFileSync(join(home, 'sessions.json'), 'utf8')).version).toBe(COMMIT === 'b052d95' ? 1 : 2)
 
     const after = await serve(['--headless', '--port', new URL(before.url).port])
     expect(await list(now)).toMatchObject([templates, recordings, remotes, timeline])
@@ -113,19 +114,21 @@ test('a home of release 0.1.0 opens whole', async ({ home, serve, mcp, site, per
   }
 })
 
-test('a running `tabyard mcp` of release 0.1.0 goes on with a newer host', async ({ serve, mcp, site, now }) => {
+test(`a chat of ${COMMIT} is told to restart, and a new chat to restart its host`, async ({
+  serve,
+  mcp,
+  site,
+  now,
+}) => {
   await serve(undefined, { cli: OLD_CLI })
   const agent = await mcp(['--key', 'chat'], OLD_MCP)
   await agent.open(`${site.url}/work`)
   await agent.evaluate(SIGN_IN)
+  const restarted = await mcp(['--key', 'chat'])
+  await expect(restarted.tabs()).rejects.toThrow(/the running host is 0\.1\.0.*tabyard restart/)
 
   await now('restart')
-  await expect.poll(agent.tabs).toEqual([`${site.url}/work`])
-  expect(await agent.evaluate(LOGINS)).toEqual([COOKIES, 'three', ['four']])
-
-  await now('config', 'set', 'parkAfterMinutes', '0.01')
-  await expect.poll(() => now('ls', '--json')).toMatchObject([{ key: 'chat', parked: true }])
-  await now('config', 'unset', 'parkAfterMinutes')
-  await expect.poll(agent.tabs).toEqual([`${site.url}/work`])
-  expect(await agent.evaluate('localStorage.token')).toBe('three')
+  await expect(agent.tabs()).rejects.toThrow('Restart this chat')
+  await expect.poll(restarted.tabs).toEqual([`${site.url}/work`])
+  expect(await restarted.evaluate(LOGINS)).toEqual([COOKIES, 'three', ['four']])
 })

@@ -16,3 +16,12 @@ export function installPinned(name, versionsByPackage) {
   writeFileSync(stamp, manifest)
   return folder
 }
+
+/** Installs a program from conda-forge, such as `nodejs=24`, into `.cache/`, once. Returns the folder that has its `bin`. */
+export function installFromConda(spec) {
+  const prefix = join(root, '.cache', 'conda', spec.replace('=', '-'))
+  const create = ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', spec]
+  if (!existsSync(join(prefix, 'bin')) && !run('micromamba', create))
+    fail(`${spec} could not be installed from conda-forge. This needs micromamba on the PATH.`)
+  return prefix
+}
