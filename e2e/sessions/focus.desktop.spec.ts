@@ -39,13 +39,64 @@ test("an agent's tabs, clicks and keys leave the person's focus alone, unless it
   await expect.poll(desk.focused).toContain('raised')
 })
 
+/** The tab in front of the agent's, which holds the window's mirror. */
+function frontTab(yard, agentsTab) {
+  const targets = [...yard.parts.openBrowsers.tab(agentsTab).browser.targetsById.values()]
+  return targets.find(({ info, tab }) => info.type === 'page' && tab.id !== agentsTab).tab
+}
+
+const valueIn = async (tab, expression) =>
+  (await tab.session.send('Runtime.evaluate', { expression, returnByValue: true })).result.value
+
 test('a page that the person opens in the tab in front becomes a tab like any other', async ({ xvfb, yard, site }) => {
   const client = await connectTo(yard, 'k', { headless: false, display: xvfb.display })
   const { targetId } = await client.open()
-  const targets = [...yard.parts.openBrowsers.tab(targetId).browser.targetsById.values()]
-  const front = targets.find(({ info, tab }) => info.type === 'page' && tab.id !== targetId).tab
-  await front.session.send('Page.navigate', { url: `${site.url}/mine` })
+  await frontTab(yard, targetId).session.send('Page.navigate', { url: `${site.url}/mine` })
   await expect.poll(async () => (await yard.state()).tabs[1]).toMatchObject({ title: '/mine', openedBy: 'person' })
+})
+
+test("what the mirror was about to draw stays out of the person's pages", async ({ xvfb, yard, site }) => {
+  const client = await connectTo(yard, 'k', { headless: false, display: xvfb.display })
+  const { targetId } = await client.open()
+  const agents = yard.parts.openBrowsers.tab(targetId)
+  const front = frontTab(yard, targetId)
+  await expect.poll(() => valueIn(front, 'document.images[0]?.src')).toMatch(/^data:/)
+
+  // Each script of the mirror begins by asking for its world. From here on, those wait for the person's page.
+  const send = front.session.send.bind(front.session)
+  let release
+  const released = new Promise((resolve) => (release = resolve))
+  const waiting = []
+  front.session.send = (method, ...rest) => {
+    if (method !== 'Page.createIsolatedWorld') return send(method, ...rest)
+    waiting.push(released.then(() => send(method, ...rest)))
+    return waiting.at(-1)
+  }
+  for (const change of [
+    () => valueIn(agents, `document.body.style.background = 'red'`),
+    () => valueIn(agents, `document.title = 'Cart'`).then(() => agents.refresh()),
+    () => send('Page.reload'),
+  ]) {
+    const before = waiting.length
+    await change()
+    await expect.poll(() => waiting.length).toBeGreaterThan(before)
+  }
+
+  const htmlAfterScripts = async () => {
+    await Promise.allSettled(waiting)
+    await front.probe()
+    return valueIn(front, 'document.documentElement.innerHTML')
+  }
+  const mine = '<head><title>Mine</title></head><body><img><p id="name">Ada</p></body>'
+  await send('Page.navigate', { url: site.page(mine) })
+  await expect.poll(async () => (await yard.state()).tabs[1]?.title).toBe('Mine')
+  release()
+  expect(await htmlAfterScripts()).toBe(mine)
+
+  await send('Page.navigate', { url: 'about:blank' })
+  await expect.poll(async () => (await yard.state()).tabs[1].url).toBe('about:blank')
+  await front.probe()
+  expect(await htmlAfterScripts()).toBe('<head></head><body></body>')
 })
 
 test('`tabyard login` saves what the person signed in to when they close its window', async ({

@@ -15,6 +15,11 @@ export type MirrorSignal = 'shown' | 'hidden' | 'pressed'
 
 export const BINDING = 'tabyardMirror'
 
+/** The person may open a page in the mirror's tab while a script is on its way. Only the page can tell in time. */
+export function onlyInMirror<Argument>(script: (argument: Argument) => unknown, argument: Argument): unknown {
+  return location.href === 'about:blank' ? script(argument) : undefined
+}
+
 /** The picture fills the viewport, which is the size of the agent's. The bar floats over its lower edge. */
 export function buildPage(binding: string): void {
   const signal = (globalThis as unknown as Record<string, (signal: MirrorSignal) => void>)[binding]

@@ -5,7 +5,15 @@ import { isolatedWorld, runInPage, WORLD_NAME } from '../browsers/page-script'
 import type { Frame } from '../live-view/screencast'
 import type { Screencasts } from '../live-view/screencasts'
 import { ignore } from '../system/deadline'
-import { BINDING, buildPage, showFrame, showView, type MirrorSignal, type MirrorView } from './mirror-page'
+import {
+  BINDING,
+  buildPage,
+  onlyInMirror,
+  showFrame,
+  showView,
+  type MirrorSignal,
+  type MirrorView,
+} from './mirror-page'
 
 /** At a tile's rate, so that it does not keep a tab from resting. */
 const SHAPE = { maxWidth: 1600, maxHeight: 1600, quality: 80, maxFps: 5 }
@@ -23,6 +31,7 @@ export class Mirror {
   #isPainting = false
   /** Undefined until the page is built. */
   #isShown: boolean | undefined
+  readonly #stopRebuilding: () => void
 
   constructor(
     readonly tab: BrowserTab,
@@ -38,10 +47,10 @@ export class Mirror {
     })
     const build = (): void => {
       this.#drawn = undefined
-      runInPage(isolatedWorld(tab), buildPage, [BINDING]).catch(ignore)
+      void this.#run(buildPage, BINDING)
     }
     // The person may reload it.
-    tab.on('navigated', ({ url }) => url === 'about:blank' && build())
+    this.#stopRebuilding = tab.on('navigated', ({ url }) => url === 'about:blank' && build())
     session.send('Runtime.enable').catch(ignore)
     session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD_NAME }).then(build, ignore)
   }
@@ -52,9 +61,16 @@ export class Mirror {
     this.#update()
   }
 
+  /** Leaves nothing of the mirror on its tab, which may go on as an ordinary one. */
   close(): void {
-    this.#source = this.#wanted = undefined
+    this.#stopRebuilding()
+    this.tab.session.send('Runtime.disable').catch(ignore)
+    this.#source = this.#wanted = this.#newest = undefined
     this.#update()
+  }
+
+  async #run<Argument>(script: (argument: Argument) => unknown, argument: Argument): Promise<void> {
+    await runInPage(isolatedWorld(this.tab), onlyInMirror<Argument>, [script, argument]).catch(ignore)
   }
 
   #update(): void {
@@ -62,7 +78,7 @@ export class Mirror {
     const visible = this.#isShown ? view : { title: view?.title }
     if (view && this.#isShown !== undefined && !isDeepStrictEqual(visible, this.#drawn)) {
       this.#drawn = visible
-      runInPage(isolatedWorld(this.tab), showView, [view]).catch(ignore)
+      void this.#run(showView, view)
     }
     const tab = this.#isShown ? this.#source : undefined
     if (tab === this.#watching?.tab) return
@@ -86,10 +102,7 @@ export class Mirror {
     while (this.#newest) {
       const jpeg = this.#newest.jpeg.toString('base64')
       this.#newest = undefined
-      await Promise.all([
-        runInPage(isolatedWorld(this.tab), showFrame, [jpeg]).catch(ignore),
-        sleep(1000 / SHAPE.maxFps),
-      ])
+      await Promise.all([this.#run(showFrame, jpeg), sleep(1000 / SHAPE.maxFps)])
     }
     this.#isPainting = false
   }
