@@ -71,6 +71,30 @@ test('a page that shows a dialog as it comes back holds up no tab, and is named'
   expect(await agent.evaluate(TEXT)).toBe('my draft')
 })
 
+test("a page's sessionStorage goes to no other site that its tab visits as it comes back", async ({
+  yard,
+  site,
+  mcp,
+}) => {
+  const agent = await mcp(flagsOf('chrome'))
+  await agent.open(site.page(`<script>sessionStorage.token = 'secret'</script>`))
+  await yard.post('sessions/k/stop')
+  let hasStrayed = false
+  yard.parts.openBrowsers.on('tab-opened', ({ session }) => {
+    const send = session.send.bind(session)
+    session.send = async (method, params, ...rest) => {
+      if (params?.expression?.includes('secret')) {
+        await send('Page.navigate', { url: site.crossSiteUrl })
+        hasStrayed = true
+      }
+      return send(method, params, ...rest)
+    }
+  })
+  await agent.open(site.page('', { crossSite: true }))
+  expect(hasStrayed).toBe(true)
+  expect(await agent.evaluate('Object.keys(sessionStorage)')).toEqual([])
+})
+
 for (const mode of ['chrome', 'light']) {
   test(`a ${mode} session's text outlives a crash of its Chrome, of its host, and of a wake`, async ({
     home,

@@ -18,7 +18,8 @@ import { blankPage, type SavedPage } from './saved-pages'
 /** The longest that a start waits for its pages, and the longest that one page holds up the next of its site. */
 const LOAD = { waitMs: 8000, longestMs: 30_000 }
 
-function setSessionStorage(items: [string, string][]): void {
+function setSessionStorage(url: string, items: [string, string][]): void {
+  if (location.origin !== new URL(url).origin) return
   for (const [name, value] of items) sessionStorage.setItem(name, value)
 }
 
@@ -31,7 +32,7 @@ async function rebuildHistory(tab: BrowserTab, { url, back, forward, content }: 
   tab.isRebuildingHistory = true
   await withEmptyPages(session, async () => {
     for (const address of [...back, url]) await session.send('Page.navigate', { url: address })
-    await runInPage(session, setSessionStorage, [content?.sessionStorage ?? []]).catch(ignore)
+    await runInPage(session, setSessionStorage, [url, content?.sessionStorage ?? []]).catch(ignore)
     if (forward.length > 0) {
       const { entries, currentIndex } = await session.send('Page.getNavigationHistory')
       for (const address of forward) await session.send('Page.navigate', { url: address })
