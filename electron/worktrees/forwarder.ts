@@ -25,7 +25,8 @@ export class Forwarder {
   #chosenAt = -Infinity
   #last: Server | undefined
   #checking: Promise<Choice> | undefined
-  #mustWait = false
+  /** The last `check`, until it has ended. */
+  #awaited: Promise<Choice> | undefined
 
   constructor(
     private readonly port: number,
@@ -44,8 +45,13 @@ export class Forwarder {
 
   /** Looks the server up anew, as for a navigation. Traffic waits meanwhile. */
   check(): Promise<Choice> {
-    this.#mustWait = true
-    return this.#lookUp()
+    // A look-up that is under way may have begun before a server came or went.
+    const checked: Promise<Choice> = Promise.resolve(this.#checking)
+      .then(() => this.#lookUp())
+      .finally(() => {
+        if (this.#awaited === checked) this.#awaited = undefined
+      })
+    return (this.#awaited = checked)
   }
 
   /** Chrome keeps idle connections, so those to a server that is no longer meant are cut. */
@@ -58,7 +64,6 @@ export class Forwarder {
         if (routeOf(choice) !== routeOf(this.#choice)) this.#cut()
         if (choice.isSure) this.#last = choice.own[0]
         this.#checking = undefined
-        this.#mustWait = false
         this.#chosenAt = performance.now()
         return (this.#choice = choice)
       }))
@@ -76,8 +81,9 @@ export class Forwarder {
   async #current(): Promise<Choice> {
     // A request and Chrome's report of its navigation can come in one turn of the event loop.
     await setImmediate()
+    if (this.#awaited) return this.#awaited
     const age = performance.now() - this.#chosenAt
-    if (this.#mustWait || (!this.#choice.isSure && age > UNSURE_MS)) return this.#lookUp()
+    if (!this.#choice.isSure && age > UNSURE_MS) return this.#lookUp()
     if (age > SURE_MS) void this.#lookUp()
     return this.#choice
   }
