@@ -1,8 +1,12 @@
+import { readdirSync, readFileSync } from 'node:fs'
 import { defineConfig } from 'vitest/config'
 
-const ALL = '{electron,renderer,shared,resources}/**/*.test.{ts,tsx}'
+const FOLDERS = ['electron', 'renderer', 'shared', 'resources']
+const ALL = `{${FOLDERS.join()}}/**/*.test.{ts,tsx}`
 /** These replace modules with `vi.mock`, so each needs its modules loaded afresh. */
-const MOCKING = ['electron/logins/templates/templates.test.ts', 'electron/main/notifications.test.ts']
+const MOCKING = FOLDERS.flatMap((folder) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name.replaceAll('\\', '/')}`),
+).filter((path) => /\.test\.tsx?$/.test(path) && readFileSync(path, 'utf8').includes('vi.mock('))
 
 export default defineConfig({
   test: {
