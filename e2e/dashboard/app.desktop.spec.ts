@@ -174,3 +174,21 @@ test('a window that was open comes back when the app next starts in the tray', a
   await second.stop()
   expect(readdirSync(join(home, 'desktop'))).not.toContain('window-is-open')
 })
+
+test('a dashboard that fails to load is loaded again', async ({ home }) => {
+  const { app, stop } = await launchApp(home, ['--tray'])
+  try {
+    await app.evaluate(async ({ app, session }) => {
+      await app.whenReady()
+      globalThis.loads = 0
+      session.defaultSession.webRequest.onBeforeRequest(({ resourceType }, answer) =>
+        answer({ cancel: resourceType === 'mainFrame' && ++globalThis.loads === 1 }),
+      )
+    })
+    await startAgain(home)
+    await expect.poll(() => app.evaluate(() => globalThis.loads)).toBe(2)
+    await expect((await app.firstWindow()).getByRole('heading', { name: 'Tabs', exact: true })).toBeVisible()
+  } finally {
+    await stop()
+  }
+})

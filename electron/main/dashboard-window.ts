@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { DESKTOP_CHANNEL, type DesktopMessage, type Destination } from '../../shared/desktop'
+import { Reconnector } from '../../shared/reconnector'
 import type { ControlClient } from '../client/control-client'
 import { packageRoot } from '../system/package'
 import type { HostLink } from './host-link'
@@ -48,6 +49,7 @@ export class DashboardWindow {
   /** The host whose dashboard the window has, or is loading. */
   private loadedFrom: ControlClient | null = null
   private destination: Destination | null = null
+  private readonly reloader = new Reconnector(() => this.load())
 
   constructor(private readonly link: HostLink) {
     link.on('connected', () => this.load())
@@ -107,7 +109,9 @@ export class DashboardWindow {
       .dashboardUrl()
       .then((url) => window.loadURL(url))
       .catch(() => {
-        if (this.loadedFrom === client) this.loadedFrom = null
+        if (this.loadedFrom !== client) return
+        this.loadedFrom = null
+        this.reloader.retry()
       })
   }
 
