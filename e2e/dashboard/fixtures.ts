@@ -49,7 +49,7 @@ export async function openDashboard(home) {
 
 /** `dashboard` is the page, and `yard` its host. An uncaught error or a breach of the page's policy fails the test. */
 export const test = base.extend({
-  opened: async ({ home }, use) => {
+  opened: async ({ home }, use, testInfo) => {
     const opened = await openDashboard(home)
     const faults = []
     opened.page.setDefaultTimeout(20_000)
@@ -59,6 +59,10 @@ export const test = base.extend({
       (message) => /Content Security Policy|default-src/.test(message.text()) && faults.push(message.text()),
     )
     await use(opened)
+    if (testInfo.status !== testInfo.expectedStatus) {
+      const shown = await opened.page.locator('body').ariaSnapshot({ timeout: 5000 }).catch(String)
+      console.log(`The dashboard at the failure of "${testInfo.title}":\n${shown}`)
+    }
     await opened.close()
     expect(faults).toEqual([])
   },

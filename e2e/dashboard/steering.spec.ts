@@ -154,6 +154,8 @@ test('a script’s clicks and requests wait for the person, who can also point a
     expect(what).toBe(`DELETE ${site.url}/api/notes?allowed`)
     await cli('allow', id)
     expect(await result).toBe('sent')
+    // The tiles move up when it goes.
+    await expect(cardFor(dashboard, '?allowed')).toBeHidden()
     expect(await take()).toHaveLength(4)
   })
 
